@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.gpufn</groupId>
+    <artifactId>gpufn-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>gpufn-catalyst</artifactId>
+  <description>Expressions, rules, operators and settings</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.gpufn</groupId>
+      <artifactId>gpufn-udfs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+    </dependency>
+  </dependencies>
+</project>

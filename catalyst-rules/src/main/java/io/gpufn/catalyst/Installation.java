@@ -1,0 +1,130 @@
+package io.gpufn.catalyst;
+
+import static io.gpufn.catalyst.tree.Scala.seq;
+
+import io.gpufn.catalyst.exec.PlaceCalls;
+import io.gpufn.catalyst.function.SqlFunction;
+import io.gpufn.catalyst.function.SqlTableFunction;
+import io.gpufn.catalyst.table.LambdaSubqueries;
+import io.gpufn.catalyst.tree.Scala;
+import io.gpufn.catalyst.tree.UnaryLogicalPlan;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.ExperimentalMethods;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.ColumnarRule;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.internal.SessionState;
+import scala.Tuple3;
+import scala.collection.immutable.Seq;
+
+/** Adds the functions and their rules to a session, at its start or while it runs. */
+public final class Installation {
+  private Installation() {}
+
+  /** Everything, for a session that is being built. */
+  public static void inject(SparkSessionExtensions extensions) {
+    for (SqlFunction function : Functions.SCALAR) {
+      extensions.injectFunction(
+          new Tuple3<>(
+              identifier(function.name()), function.help().info(function.name()), function::build));
+    }
+    for (SqlTableFunction function : Functions.TABLE) {
+      extensions.injectTableFunction(
+          new Tuple3<>(
+              identifier(function.name()), function.help().info(function.name()), function::build));
+    }
+    Set<String> names =
+        Functions.SCALAR.stream().map(SqlFunction::name).collect(Collectors.toSet());
+    extensions.injectHintResolutionRule(session -> LambdaSubqueries.hoisting(names));
+    extensions.injectResolutionRule(session -> LambdaSubqueries.restoring());
+    extensions.injectPostHocResolutionRule(session -> LambdaSubqueries.unveiling());
+    extensions.injectPlannerStrategy(session -> new Planning());
+    extensions.injectColumnar(session -> new Placing((SparkSession) session));
+    // The optimizer's last batch has no hook but the session's list of extra rules. Spark asks for
+    // our other rules before it reads that list, for each query.
+    extensions.injectOptimizerRule(
+        session -> {
+          addLastRules((SparkSession) session);
+          return new Rule<>() {
+            @Override
+            public LogicalPlan apply(LogicalPlan plan) {
+              return plan;
+            }
+          };
+        });
+  }
+
+  /** What a running session can still take: no analyzer rules, and no columnar rule. */
+  public static void register(SparkSession session) {
+    if (hasExtension(session)) {
+      return;
+    }
+    SessionState state = session.sessionState();
+    for (SqlFunction function : Functions.SCALAR) {
+      state
+          .functionRegistry()
+          .registerFunction(
+              identifier(function.name()), function.help().info(function.name()), function::build);
+    }
+    for (SqlTableFunction function : Functions.TABLE) {
+      state
+          .tableFunctionRegistry()
+          .registerFunction(
+              identifier(function.name()), function.help().info(function.name()), function::build);
+    }
+    addLastRules(session);
+    ExperimentalMethods extras = session.experimental();
+    synchronized (extras) {
+      if (!extras.extraStrategies().exists(Planning.class::isInstance)) {
+        extras.extraStrategies_$eq(Scala.concat(extras.extraStrategies(), seq(new Planning())));
+      }
+    }
+  }
+
+  static boolean hasExtension(SparkSession session) {
+    return session.sessionState().columnarRules().exists(Placing.class::isInstance);
+  }
+
+  private static void addLastRules(SparkSession session) {
+    ExperimentalMethods extras = session.experimental();
+    synchronized (extras) {
+      if (!extras.extraOptimizations().exists(LastRules.class::isInstance)) {
+        extras.extraOptimizations_$eq(
+            Scala.concat(extras.extraOptimizations(), seq(new LastRules())));
+      }
+    }
+  }
+
+  private static FunctionIdentifier identifier(String name) {
+    return new FunctionIdentifier(name);
+  }
+
+  private static final class Planning extends SparkStrategy {
+    @Override
+    public Seq<SparkPlan> apply(LogicalPlan plan) {
+      return plan instanceof UnaryLogicalPlan ours
+          ? seq(List.of(ours.plan(planLater(ours.child()))))
+          : seq();
+    }
+  }
+
+  private static final class Placing extends ColumnarRule {
+    private final SparkSession session;
+
+    Placing(SparkSession session) {
+      this.session = session;
+    }
+
+    @Override
+    public Rule<SparkPlan> postColumnarTransitions() {
+      return new PlaceCalls(session);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.gpufn.catalyst.call;
+
+import static io.gpufn.catalyst.tree.Scala.list;
+import static io.gpufn.catalyst.tree.Scala.seq;
+
+import io.gpufn.bridge.CallRunner;
+import io.gpufn.bridge.Texts;
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.lut.KeySet;
+import io.gpufn.kernels.lut.Lookup;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.types.DataType;
+
+/** Generates the code of a {@link KernelCall}: unboxed calls to its {@link CallRunner}. */
+final class CallCodegen {
+  private static final String COLUMN = Column.class.getName();
+
+  private final KernelCall call;
+  private final CodegenContext ctx;
+  private final List<ExprCode> inputs = new ArrayList<>();
+  private final String runner;
+  private final String tableId;
+
+  CallCodegen(KernelCall call, CodegenContext ctx) {
+    this.call = call;
+    this.ctx = ctx;
+    list(call.children()).forEach(child -> inputs.add(child.genCode(ctx)));
+    runner = ctx.addReferenceObj("runner", call.runner(), CallRunner.class.getName());
+    tableId =
+        call.tableId().isPresent()
+            ? inputs.get(inputs.size() - 1).value().toString()
+            : CallRunner.class.getName() + ".NO_TABLE_ID";
+  }
+
+  ExprCode generate(ExprCode ev) {
+    StringBuilder code = new StringBuilder();
+    inputs.forEach(input -> code.append(input.code()).append('\n'));
+    DataType type = call.dataType();
+    code.append("boolean %s = true;\n".formatted(ev.isNull()));
+    code.append(
+        "%s %s = %s;\n"
+            .formatted(
+                CodeGenerator.javaType(type), ev.value(), CodeGenerator.defaultValue(type, false)));
+    code.append(probe(ev).orElseGet(() -> general(ev)));
+    // The code is one literal part: nothing in it is interpolated again.
+    return new ExprCode(new CodeBlock(seq(code.toString()), seq()), ev.isNull(), ev.value());
+  }
+
+  private String general(ExprCode ev) {
+    List<String> columns = new ArrayList<>();
+    for (int i = 0; i < call.arguments().size(); i++) {
+      ExprCode input = inputs.get(i);
+      Optional<String> bits = bits(call.arguments().get(i).dataType(), input.value().toString());
+      columns.add(
+          bits.isPresent()
+              ? "%s ? %s.argument(%d, null) : %2$s.argumentBits(%3$d, %s)"
+                  .formatted(input.isNull(), runner, i, bits.get())
+              : "%s.argument(%d, %s)".formatted(runner, i, object(input)));
+    }
+    String result = ctx.freshName("result");
+    String javaType = CodeGenerator.javaType(call.dataType());
+    boolean firstIsObject = !CodeGenerator.isPrimitiveType(call.arguments().get(0).dataType());
+    String value =
+        switch (javaType) {
+          case "boolean" -> result + ".bits(0) != 0";
+          case "byte", "short", "int", "long" -> "(%s) %s.bits(0)".formatted(javaType, result);
+          case "float", "double" -> "(%s) %s.number(0)".formatted(javaType, result);
+          default ->
+              "(%s) %s.result(%s, %s)"
+                  .formatted(
+                      javaType, runner, result, firstIsObject ? object(inputs.get(0)) : "null");
+        };
+    return """
+        %s %s = %s.run(%s, new %1$s[] {%s});
+        %s = %2$s.isNull(0);
+        if (!%6$s) {
+          %s = %s;
+        }
+        """
+        .formatted(
+            COLUMN,
+            result,
+            runner,
+            tableId,
+            String.join(", ", columns),
+            ev.isNull(),
+            ev.value(),
+            value);
+  }
+
+  /** A membership test is cheap enough for even one-row columns to show, so it goes without. */
+  private Optional<String> probe(ExprCode ev) {
+    if (call.call().operation() != Lookup.CONTAINS) {
+      return Optional.empty();
+    }
+    ExprCode key = inputs.get(0);
+    String set = ctx.freshName("set");
+    String test =
+        switch (CodeGenerator.javaType(call.arguments().get(0).dataType())) {
+          case "byte", "short", "int", "long" -> "%s.contains(%s)".formatted(set, key.value());
+          case "float", "double" ->
+              "%s.contains(%s.orderKey((double) %s))"
+                  .formatted(set, Kind.class.getName(), key.value());
+          case "UTF8String" -> "%s.isIn(%s, %s)".formatted(Texts.class.getName(), key.value(), set);
+          default -> "";
+        };
+    return test.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            """
+            %s %s = (%1$s) %s.table(%s);
+            if (%s) {
+              %s = !%2$s.isEmpty();
+            } else {
+              %s = %s;
+              %6$s = %2$s.hasNull() && !%7$s;
+            }
+            """
+                .formatted(
+                    KeySet.class.getName(),
+                    set,
+                    runner,
+                    tableId,
+                    key.isNull(),
+                    ev.isNull(),
+                    ev.value(),
+                    test));
+  }
+
+  private static String object(ExprCode input) {
+    return "%s ? null : (Object) %s".formatted(input.isNull(), input.value());
+  }
+
+  /** Code for a primitive's bits, as {@link Kind#get} gives them. */
+  private static Optional<String> bits(DataType type, String value) {
+    return switch (CodeGenerator.javaType(type)) {
+      case "boolean" -> Optional.of("(%s ? 1L : 0L)".formatted(value));
+      case "byte", "short", "int", "long" -> Optional.of("(long) " + value);
+      case "float" -> Optional.of("(long) Float.floatToRawIntBits(%s)".formatted(value));
+      case "double" -> Optional.of("Double.doubleToRawLongBits(%s)".formatted(value));
+      default -> Optional.empty();
+    };
+  }
+}

@@ -1,0 +1,207 @@
+package io.gpufn.kernels.device;
+
+import static io.gpufn.kernels.device.DeviceException.check;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevice;
+import jcuda.driver.CUdevice_attribute;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
+import jcuda.driver.JCudaDriver;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+
+/** One GPU, shared by all tasks of the process through its primary context, as cuDF shares it. */
+public final class Device {
+  /** Batches in flight at once; further tasks wait, which bounds device and pinned memory. */
+  private static final int MAX_CONCURRENT_BATCHES = 4;
+
+  private final CUcontext context = new CUcontext();
+  private final Map<String, CUmodule> modules = new ConcurrentHashMap<>();
+  private final Map<CudaFunction, CUfunction> functions = new ConcurrentHashMap<>();
+  private final Semaphore batchPermits = new Semaphore(MAX_CONCURRENT_BATCHES, true);
+  private final Deque<Lane> idleLanes = new ArrayDeque<>();
+  private final AtomicLong heldBytes = new AtomicLong();
+  private final AtomicLong launchCount = new AtomicLong();
+  private final ResidentTables tables;
+  private final int multiprocessors;
+  private int leases;
+  private volatile @Nullable String failure;
+
+  Device(int ordinal) {
+    CUdevice device = new CUdevice();
+    check(JCudaDriver.cuDeviceGet(device, ordinal), "find GPU " + ordinal);
+    check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device), "open GPU " + ordinal);
+    int[] count = {0};
+    check(
+        JCudaDriver.cuDeviceGetAttribute(
+            count, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device),
+        "describe the GPU");
+    multiprocessors = count[0];
+    long[] memory = {0};
+    check(JCudaDriver.cuDeviceTotalMem(memory, device), "describe the GPU");
+    tables = new ResidentTables(memory[0] / 2);
+  }
+
+  /** Keeps streams and buffers for reuse between batches. The last lease to close frees them. */
+  public synchronized Lease lease() {
+    leases++;
+    return new Lease();
+  }
+
+  /** A task's use of the device. */
+  public final class Lease implements AutoCloseable {
+    private Lease() {}
+
+    /** Runs one batch on a stream and memory of our own. Its result must not be on the device. */
+    public <T> T run(long maxResultBytes, Function<DeviceScope, T> batch) {
+      batchPermits.acquireUninterruptibly();
+      try {
+        return onLane(
+            lane ->
+                new DeviceScope(
+                    Device.this, lane, lane.stream(), lane, Device.this::allocate, maxResultBytes),
+            batch);
+      } catch (BatchTooLargeException e) {
+        freeIdleLanes();
+        throw e;
+      } finally {
+        batchPermits.release();
+      }
+    }
+
+    /** Runs one batch on this thread's default stream, in memory that {@code allocator} owns. */
+    public <T> T runAsGuest(DeviceAllocator allocator, Function<DeviceScope, T> batch) {
+      CUstream stream = JCudaDriver.CU_STREAM_PER_THREAD;
+      return onLane(
+          lane -> new DeviceScope(Device.this, lane, stream, allocator, allocator, Long.MAX_VALUE),
+          batch);
+    }
+
+    @Override
+    public void close() {
+      synchronized (Device.this) {
+        if (--leases == 0) {
+          freeIdleLanes();
+        }
+      }
+    }
+  }
+
+  private <T> T onLane(Function<Lane, DeviceScope> open, Function<DeviceScope, T> batch) {
+    requireWorking();
+    try {
+      check(JCudaDriver.cuCtxSetCurrent(context), "select the GPU");
+      Lane lane = takeLane();
+      try (DeviceScope scope = open.apply(lane)) {
+        return batch.apply(scope);
+      } finally {
+        synchronized (this) {
+          idleLanes.push(lane);
+        }
+      }
+    } catch (DeviceException e) {
+      // After a failed launch a context gives errors or wrong results until the process ends.
+      failure = e.getMessage();
+      throw e;
+    }
+  }
+
+  private synchronized Lane takeLane() {
+    return idleLanes.isEmpty() ? new Lane(this) : idleLanes.pop();
+  }
+
+  private synchronized void freeIdleLanes() {
+    JCudaDriver.cuCtxSetCurrent(context);
+    while (!idleLanes.isEmpty()) {
+      idleLanes.pop().close();
+    }
+  }
+
+  void requireWorking() {
+    if (failure != null) {
+      throw new DeviceException("the GPU failed earlier (" + failure + ")");
+    }
+  }
+
+  /** Memory straight from the driver. */
+  DeviceBuffer allocate(long bytes) {
+    Address pointer = new Address();
+    check(JCudaDriver.cuMemAlloc(pointer, bytes), "allocate " + bytes + " bytes");
+    heldBytes.addAndGet(bytes);
+    return new DeviceBuffer() {
+      @Override
+      public long address() {
+        return pointer.value();
+      }
+
+      @Override
+      public void close() {
+        // Any thread may free a table. Freeing fails only in a broken context, which is reported.
+        JCudaDriver.cuCtxSetCurrent(context);
+        JCudaDriver.cuMemFree(pointer);
+        heldBytes.addAndGet(-bytes);
+      }
+    };
+  }
+
+  /** The loaded function, for one launch. */
+  CUfunction forLaunch(CudaFunction function) {
+    launchCount.incrementAndGet();
+    return functions.computeIfAbsent(
+        function,
+        unused -> {
+          CUfunction loaded = new CUfunction();
+          CUmodule module = modules.computeIfAbsent(function.module(), Device::loadModule);
+          check(
+              JCudaDriver.cuModuleGetFunction(loaded, module, function.name()), "find " + function);
+          return loaded;
+        });
+  }
+
+  private static CUmodule loadModule(String name) {
+    try (InputStream in = Device.class.getResourceAsStream("/io/gpufn/ptx/" + name + ".ptx")) {
+      byte[] ptx = Objects.requireNonNull(in, name).readAllBytes();
+      CUmodule module = new CUmodule();
+      // The driver reads up to a NUL.
+      check(
+          JCudaDriver.cuModuleLoadData(module, Arrays.copyOf(ptx, ptx.length + 1)), "load " + name);
+      return module;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  int multiprocessors() {
+    return multiprocessors;
+  }
+
+  ResidentTables tables() {
+    return tables;
+  }
+
+  void countPinned(long bytes) {
+    heldBytes.addAndGet(bytes);
+  }
+
+  long heldBytes() {
+    return heldBytes.get();
+  }
+
+  long launchCount() {
+    return launchCount.get();
+  }
+}

@@ -1,0 +1,13 @@
+package io.gpufn.kernels.device;
+
+/**
+ * The JVM kernel has to take this batch. CUDA kernels only notice that some value is bad and leave
+ * naming it to the JVM, so an error reads the same on every backend.
+ */
+public final class DeviceDeclinedException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  public DeviceDeclinedException(String reason) {
+    super(reason);
+  }
+}

@@ -1,0 +1,113 @@
+package io.gpufn.kernels.device;
+
+import static io.gpufn.kernels.device.DeviceException.check;
+
+import io.gpufn.kernels.column.Kind;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import jcuda.Pointer;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUevent_flags;
+import jcuda.driver.CUstream;
+import jcuda.driver.JCudaDriver;
+
+/**
+ * Copies between the heap and the device through two pinned halves: the CPU fills or drains one
+ * while the other crosses PCIe.
+ */
+final class Staging implements AutoCloseable {
+  static final int BYTES = 4 << 20;
+  private static final int HALF = BYTES / 2;
+
+  private final Pointer pinned = new Pointer();
+  private final CUevent[] copied = {new CUevent(), new CUevent()};
+  private final ByteBuffer memory;
+  private int half;
+
+  Staging() {
+    check(JCudaDriver.cuMemHostAlloc(pinned, BYTES, 0), "pin host memory");
+    memory = pinned.getByteBuffer(0, BYTES);
+    for (CUevent event : copied) {
+      check(
+          JCudaDriver.cuEventCreate(event, CUevent_flags.CU_EVENT_DISABLE_TIMING), "make an event");
+    }
+  }
+
+  /** Queues a copy of {@code count} items. The array is free for reuse on return. */
+  void upload(Kind kind, Object array, int count, long address, CUstream stream) {
+    int step = HALF / kind.width();
+    for (long from = 0; from < count; from += step) {
+      int items = (int) Math.min(step, count - from);
+      half ^= 1;
+      write(kind, array, (int) from, items, awaitHalf(half));
+      check(
+          JCudaDriver.cuMemcpyHtoDAsync(
+              Address.of(address + from * kind.width()),
+              pinned.withByteOffset((long) half * HALF),
+              (long) items * kind.width(),
+              stream),
+          "copy to the GPU");
+      check(JCudaDriver.cuEventRecord(copied[half], stream), "copy to the GPU");
+    }
+  }
+
+  /** Waits for the stream's work and returns {@code count} items in a new array. */
+  Object download(Kind kind, int count, long address, CUstream stream) {
+    Object array = kind.newArray(count);
+    int step = HALF / kind.width();
+    // Each turn requests one piece and drains the one before it.
+    for (long from = 0; from < (long) count + step; from += step) {
+      half ^= 1;
+      if (from < count) {
+        check(
+            JCudaDriver.cuMemcpyDtoHAsync(
+                pinned.withByteOffset((long) half * HALF),
+                Address.of(address + from * kind.width()),
+                Math.min(step, count - from) * kind.width(),
+                stream),
+            "copy from the GPU");
+        check(JCudaDriver.cuEventRecord(copied[half], stream), "copy from the GPU");
+      }
+      if (from > 0) {
+        int start = (int) (from - step);
+        read(kind, awaitHalf(half ^ 1), array, start, Math.min(step, count - start));
+      }
+    }
+    return array;
+  }
+
+  private ByteBuffer awaitHalf(int which) {
+    check(JCudaDriver.cuEventSynchronize(copied[which]), "finish its work");
+    return memory.slice(which * HALF, HALF).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private static void write(Kind kind, Object array, int from, int count, ByteBuffer to) {
+    switch (kind) {
+      case SHORT -> to.asShortBuffer().put((short[]) array, from, count);
+      case INT -> to.asIntBuffer().put((int[]) array, from, count);
+      case LONG -> to.asLongBuffer().put((long[]) array, from, count);
+      case FLOAT -> to.asFloatBuffer().put((float[]) array, from, count);
+      case DOUBLE -> to.asDoubleBuffer().put((double[]) array, from, count);
+      default -> to.put((byte[]) array, from, count);
+    }
+  }
+
+  private static void read(Kind kind, ByteBuffer from, Object array, int to, int count) {
+    switch (kind) {
+      case SHORT -> from.asShortBuffer().get((short[]) array, to, count);
+      case INT -> from.asIntBuffer().get((int[]) array, to, count);
+      case LONG -> from.asLongBuffer().get((long[]) array, to, count);
+      case FLOAT -> from.asFloatBuffer().get((float[]) array, to, count);
+      case DOUBLE -> from.asDoubleBuffer().get((double[]) array, to, count);
+      default -> from.get((byte[]) array, to, count);
+    }
+  }
+
+  @Override
+  public void close() {
+    for (CUevent event : copied) {
+      JCudaDriver.cuEventDestroy(event);
+    }
+    JCudaDriver.cuMemFreeHost(pinned);
+  }
+}

@@ -1,0 +1,36 @@
+package io.gpufn.kernels.onehot;
+
+import io.gpufn.kernels.Kernel;
+import io.gpufn.kernels.Operation;
+import io.gpufn.kernels.Table;
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.device.DeviceColumn;
+import io.gpufn.kernels.device.DeviceColumns;
+import io.gpufn.kernels.device.DeviceScope;
+import java.util.function.Supplier;
+
+/** The {@link Vocabulary}'s label for each class, at any nesting; NULL for NULL. */
+public record LabelAt() implements Operation {
+  @Override
+  public Kernel kernel(Supplier<Table> table) {
+    Vocabulary vocabulary = (Vocabulary) table.get();
+    return new Kernel() {
+      @Override
+      public Column run(Column... classes) {
+        return classes[0].mapInner(classes[0].nesting(), vocabulary.labels()::take);
+      }
+
+      @Override
+      public DeviceColumn launch(DeviceScope scope, DeviceColumn... classes) {
+        DeviceColumn labels =
+            scope.resident(
+                vocabulary, lasting -> DeviceColumns.upload(lasting, vocabulary.labels()));
+        return DeviceColumns.mapInner(
+            scope,
+            classes[0],
+            classes[0].nesting(),
+            inner -> DeviceColumns.take(scope, labels, inner));
+      }
+    };
+  }
+}

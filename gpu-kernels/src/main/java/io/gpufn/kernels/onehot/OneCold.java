@@ -1,0 +1,89 @@
+package io.gpufn.kernels.onehot;
+
+import io.gpufn.kernels.InvalidInputException;
+import io.gpufn.kernels.Kernel;
+import io.gpufn.kernels.Operation;
+import io.gpufn.kernels.Table;
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.device.CudaFunction;
+import io.gpufn.kernels.device.DeviceColumn;
+import io.gpufn.kernels.device.DeviceColumns;
+import io.gpufn.kernels.device.DeviceScope;
+import java.util.BitSet;
+import java.util.function.Supplier;
+
+/**
+ * The position of the first largest score in each innermost list; NULL where nothing is hot.
+ *
+ * @param labelled whether rows must fit the labels of a {@link Vocabulary}
+ */
+public record OneCold(boolean labelled) implements Operation {
+  private static final CudaFunction ONE_COLD = new CudaFunction("onehot", "one_cold");
+  private static final long NAN_KEY = Kind.orderKey(Double.NaN);
+  private static final int NONE = -1;
+
+  @Override
+  public Kernel kernel(Supplier<Table> table) {
+    int labels = labelled ? ((Vocabulary) table.get()).size() : NONE;
+    return new Kernel() {
+      @Override
+      public Column run(Column... scores) {
+        return scores[0].mapInner(scores[0].nesting() - 1, rows -> decode(rows, labels));
+      }
+
+      @Override
+      public DeviceColumn launch(DeviceScope scope, DeviceColumn... scores) {
+        return DeviceColumns.mapInner(
+            scope, scores[0], scores[0].nesting() - 1, rows -> decode(scope, rows, labels));
+      }
+    };
+  }
+
+  private static Column decode(Column rows, int labels) {
+    int[] positions = new int[rows.size()];
+    BitSet nulls = new BitSet(0);
+    for (int row = 0; row < positions.length; row++) {
+      int length = rows.length(row);
+      if (labels != NONE && !rows.isNull(row) && length != labels && length - 1 != labels) {
+        throw new InvalidInputException(
+            "scores", "have one element per label (" + labels + "), or one more", length);
+      }
+      positions[row] = hottest(rows.elements(), rows.start(row), rows.end(row));
+      if (positions[row] == NONE || positions[row] == labels) {
+        nulls.set(row);
+      }
+    }
+    return Column.flat(Kind.INT, positions.length, positions, nulls);
+  }
+
+  private static int hottest(Column scores, int from, int to) {
+    int best = scores.firstValid(from, to);
+    if (best == to) {
+      return NONE;
+    }
+    long bestKey = scores.orderKey(best);
+    for (int i = best; (i = scores.firstBeyond(bestKey, true, i + 1, to)) < to; ) {
+      best = i;
+      bestKey = scores.orderKey(i);
+    }
+    boolean allZero = bestKey == 0 && scores.firstBeyond(0, false, from, to) == to;
+    return allZero || (bestKey == NAN_KEY && scores.kind().isFloating()) ? NONE : best - from;
+  }
+
+  private static DeviceColumn decode(DeviceScope scope, DeviceColumn rows, int labels) {
+    DeviceColumn out = DeviceColumns.flat(scope, Kind.INT, rows.size(), true);
+    int team = DeviceColumns.threadsPerRow(rows.elements().size(), rows.size());
+    scope.forEach(
+        ONE_COLD,
+        (long) rows.size() * team,
+        rows,
+        rows.elements(),
+        labels,
+        team,
+        out,
+        scope.faultFlag());
+    scope.declineOnFault();
+    return out;
+  }
+}

@@ -1,0 +1,131 @@
+package io.gpufn.kernels.topk;
+
+import io.gpufn.kernels.column.Column;
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Exact selection in one pass. Candidates gather in a buffer that is cut back to the best k
+ * whenever it fills, so most scores lose one comparison, and even rising ones cost constant time
+ * each.
+ */
+public final class Selection {
+  private static final int MIN_SLACK = 24;
+
+  private final int k;
+  private final long[] keys;
+  private final int[] positions;
+  private final long[] scratch;
+  private int size;
+
+  private Selection(int k, int n) {
+    int capacity = (int) Math.min(n, (long) k + Math.max(k, MIN_SLACK));
+    this.k = k;
+    keys = new long[capacity];
+    positions = new int[capacity];
+    scratch = new long[capacity];
+  }
+
+  /**
+   * The positions of the best k of {@code scores[from, to)}, best first; ties go to the earlier.
+   */
+  public static int[] best(Column scores, int from, int to, int k, boolean largest) {
+    Selection selection = new Selection(k, to - from);
+    // Flipped so that the best key is the least.
+    long flip = largest ? -1 : 0;
+    int i = scores.firstValid(from, to);
+    for (; i < to && !selection.isFull(); i = scores.firstValid(i + 1, to)) {
+      selection.add(scores.orderKey(i) ^ flip, i);
+    }
+    while (i < to) {
+      long worst = selection.cut() ^ flip;
+      while (!selection.isFull() && (i = scores.firstBeyond(worst, largest, i, to)) < to) {
+        selection.add(scores.orderKey(i) ^ flip, i);
+        i++;
+      }
+    }
+    if (selection.size > k) {
+      selection.cut();
+    }
+    return selection.sorted();
+  }
+
+  private boolean isFull() {
+    return size == keys.length;
+  }
+
+  private void add(long key, int position) {
+    keys[size] = key;
+    positions[size++] = position;
+  }
+
+  /** Keeps the best k, still in order of position, and returns the worst key among them. */
+  private long cut() {
+    System.arraycopy(keys, 0, scratch, 0, size);
+    long worst = nthLeast(scratch, size, k - 1);
+    int ties = k;
+    for (int i = 0; i < size; i++) {
+      ties -= keys[i] < worst ? 1 : 0;
+    }
+    int count = size;
+    size = 0;
+    for (int i = 0; i < count; i++) {
+      if (keys[i] < worst || (keys[i] == worst && ties-- > 0)) {
+        add(keys[i], positions[i]);
+      }
+    }
+    return worst;
+  }
+
+  private int[] sorted() {
+    System.arraycopy(keys, 0, scratch, 0, size);
+    Arrays.sort(scratch, 0, size);
+    int[] sorted = new int[size];
+    int[] tiesPlaced = new int[size];
+    for (int i = 0; i < size; i++) {
+      int rank = countBelow(scratch, size, keys[i]);
+      sorted[rank + tiesPlaced[rank]++] = positions[i];
+    }
+    return sorted;
+  }
+
+  private static int countBelow(long[] sorted, int size, long key) {
+    int low = 0;
+    for (int span = size; span > 1; span -= span / 2) {
+      low += sorted[low + span / 2 - 1] < key ? span / 2 : 0;
+    }
+    return low;
+  }
+
+  /** Quickselect: the value that would be at index n if the first {@code size} were sorted. */
+  public static long nthLeast(long[] values, int size, int n) {
+    int low = 0;
+    int high = size - 1;
+    while (low < high) {
+      long pivot = values[ThreadLocalRandom.current().nextInt(low, high + 1)];
+      int left = low;
+      int right = high;
+      while (left <= right) {
+        while (values[left] < pivot) {
+          left++;
+        }
+        while (values[right] > pivot) {
+          right--;
+        }
+        if (left <= right) {
+          long swapped = values[left];
+          values[left++] = values[right];
+          values[right--] = swapped;
+        }
+      }
+      if (n <= right) {
+        high = right;
+      } else if (n >= left) {
+        low = left;
+      } else {
+        break;
+      }
+    }
+    return values[n];
+  }
+}

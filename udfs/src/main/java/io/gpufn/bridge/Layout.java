@@ -1,0 +1,374 @@
+package io.gpufn.bridge;
+
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.ColumnBuilder;
+import io.gpufn.kernels.column.Kind;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between Spark's values of one type and the kernels' {@link Column}s. */
+public final class Layout implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private enum Form {
+    NULL,
+    BOOLEAN,
+    NUMBER,
+    DECIMAL,
+    STRING,
+    BINARY,
+    ARRAY,
+    MAP,
+    STRUCT
+  }
+
+  private final DataType type;
+  private final Form form;
+  private final Kind kind;
+  private final Layout[] children;
+
+  private Layout(DataType type, Form form, Kind kind, DataType... children) {
+    this.type = type;
+    this.form = form;
+    this.kind = kind;
+    this.children = Stream.of(children).map(Layout::of).toArray(Layout[]::new);
+  }
+
+  /** Whether values of this type fit in a column. */
+  public static boolean supports(DataType type) {
+    try {
+      of(type);
+      return true;
+    } catch (UnsupportedOperationException e) {
+      return false;
+    }
+  }
+
+  public static Layout of(DataType type) {
+    if (type instanceof UserDefinedType<?> custom) {
+      return of(custom.sqlType());
+    } else if (type instanceof ArrayType array) {
+      return new Layout(type, Form.ARRAY, Kind.LIST, array.elementType());
+    } else if (type instanceof MapType map) {
+      DataType entry = new StructType().add("key", map.keyType()).add("value", map.valueType());
+      return new Layout(type, Form.MAP, Kind.LIST, entry);
+    } else if (type instanceof StructType struct) {
+      DataType[] fields =
+          Stream.of(struct.fields()).map(StructField::dataType).toArray(DataType[]::new);
+      return new Layout(type, Form.STRUCT, Kind.STRUCT, fields);
+    } else if (type instanceof DecimalType decimal) {
+      // As in Spark's vectors and cuDF's: the unscaled value in the narrowest integer.
+      int digits = decimal.precision();
+      return new Layout(
+          type, Form.DECIMAL, digits <= 9 ? Kind.INT : digits <= 18 ? Kind.LONG : Kind.BYTES);
+    } else if (type instanceof StringType) {
+      return new Layout(type, Form.STRING, Kind.BYTES);
+    } else if (type instanceof BinaryType) {
+      return new Layout(type, Form.BINARY, Kind.BYTES);
+    } else if (type instanceof BooleanType) {
+      return new Layout(type, Form.BOOLEAN, Kind.BYTE);
+    } else if (type instanceof NullType) {
+      return new Layout(type, Form.NULL, Kind.BYTE);
+    }
+    return switch (CodeGenerator.javaType(type)) {
+      case "byte" -> new Layout(type, Form.NUMBER, Kind.BYTE);
+      case "short" -> new Layout(type, Form.NUMBER, Kind.SHORT);
+      case "int" -> new Layout(type, Form.NUMBER, Kind.INT);
+      case "long" -> new Layout(type, Form.NUMBER, Kind.LONG);
+      case "float" -> new Layout(type, Form.NUMBER, Kind.FLOAT);
+      case "double" -> new Layout(type, Form.NUMBER, Kind.DOUBLE);
+      default -> throw new UnsupportedOperationException("No column holds " + type.sql());
+    };
+  }
+
+  public DataType type() {
+    return type;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  /** An array's elements, a map's entries or a struct's field. */
+  public Layout child(int index) {
+    return children[index];
+  }
+
+  public ColumnBuilder newBuilder(int expectedRows) {
+    ColumnBuilder[] builders = new ColumnBuilder[children.length];
+    Arrays.setAll(builders, i -> children[i].newBuilder(expectedRows));
+    return new ColumnBuilder(kind, expectedRows, builders);
+  }
+
+  /** Appends a field of a row or an element of an array. */
+  public void append(ColumnBuilder out, SpecializedGetters from, int i) {
+    if (from.isNullAt(i)) {
+      out.appendNull();
+      return;
+    }
+    switch (form) {
+      case NUMBER -> out.appendBits(bits(from, i));
+      case BOOLEAN -> out.appendBits(from.getBoolean(i) ? 1 : 0);
+      case STRING -> appendString(out, from.getUTF8String(i));
+      default -> append(out, from.get(i, type));
+    }
+  }
+
+  /** A number's bits, as {@link Kind#get} gives them. */
+  private long bits(SpecializedGetters from, int i) {
+    return switch (kind) {
+      case LONG -> from.getLong(i);
+      case INT -> from.getInt(i);
+      case DOUBLE -> Double.doubleToRawLongBits(from.getDouble(i));
+      case FLOAT -> Float.floatToRawIntBits(from.getFloat(i));
+      case SHORT -> from.getShort(i);
+      default -> from.getByte(i);
+    };
+  }
+
+  /** Appends a value in Catalyst's internal form. */
+  public void append(ColumnBuilder out, @Nullable Object value) {
+    if (value == null) {
+      out.appendNull();
+      return;
+    }
+    switch (form) {
+      case NULL, NUMBER, BOOLEAN -> append(out, new GenericInternalRow(new Object[] {value}), 0);
+      case STRING -> appendString(out, (UTF8String) value);
+      case BINARY -> out.appendBytes((byte[]) value, 0, ((byte[]) value).length);
+      case DECIMAL -> appendDecimal(out, (Decimal) value);
+      case ARRAY -> appendRow(out, children[0].column((ArrayData) value));
+      case MAP -> {
+        Layout entry = children[0];
+        Column keys = entry.children[0].column(((MapData) value).keyArray());
+        Column values = entry.children[1].column(((MapData) value).valueArray());
+        appendRow(out, Column.struct(null, keys, values));
+      }
+      case STRUCT -> {
+        for (int i = 0; i < children.length; i++) {
+          children[i].append(out.child(i), (InternalRow) value, i);
+        }
+        out.endRow();
+      }
+    }
+  }
+
+  private static void appendRow(ColumnBuilder out, Column elements) {
+    out.child(0).append(elements, 0, elements.size());
+    out.endRow();
+  }
+
+  private static void appendString(ColumnBuilder out, UTF8String text) {
+    out.appendBytes(Texts.array(text), Texts.start(text), text.numBytes());
+  }
+
+  private void appendDecimal(ColumnBuilder out, Decimal value) {
+    int scale = ((DecimalType) type).scale();
+    if (kind != Kind.BYTES && value.scale() == scale) {
+      out.appendBits(value.toUnscaledLong());
+      return;
+    }
+    BigInteger unscaled = value.toJavaBigDecimal().setScale(scale).unscaledValue();
+    if (kind == Kind.BYTES) {
+      byte[] bytes = unscaled.toByteArray();
+      out.appendBytes(bytes, 0, bytes.length);
+    } else {
+      out.appendBits(unscaled.longValueExact());
+    }
+  }
+
+  /** A column of one row. */
+  public Column single(@Nullable Object value) {
+    if (form == Form.ARRAY && value != null) {
+      Column elements = children[0].column((ArrayData) value);
+      return Column.list(1, new int[] {0, elements.size()}, null, elements);
+    }
+    ColumnBuilder builder = newBuilder(1);
+    append(builder, value);
+    return builder.build();
+  }
+
+  /** A column of one fixed-width value, given as {@link Kind#get} gives it. */
+  public Column singleBits(long bits) {
+    return Column.fromBits(kind, 1, new long[] {bits}, null);
+  }
+
+  /** A column of an array's elements, which are of this type. */
+  public Column column(ArrayData array) {
+    int size = array.numElements();
+    if (form != Form.NUMBER) {
+      ColumnBuilder builder = newBuilder(size);
+      for (int i = 0; i < size; i++) {
+        append(builder, array, i);
+      }
+      return builder.build();
+    }
+    Object data =
+        switch (kind) {
+          case LONG -> array.toLongArray();
+          case INT -> array.toIntArray();
+          case DOUBLE -> array.toDoubleArray();
+          case FLOAT -> array.toFloatArray();
+          case SHORT -> array.toShortArray();
+          default -> array.toByteArray();
+        };
+    return Column.flat(kind, size, data, nulls(array, size));
+  }
+
+  private static @Nullable BitSet nulls(ArrayData array, int size) {
+    int first = 0;
+    while (first < size && !array.isNullAt(first)) {
+      first++;
+    }
+    if (first == size) {
+      return null;
+    }
+    BitSet nulls = new BitSet(size);
+    for (int i = first; i < size; i++) {
+      if (array.isNullAt(i)) {
+        nulls.set(i);
+      }
+    }
+    return nulls;
+  }
+
+  /** A copy of a vector's first rows, or the column itself if the vector is a view of one. */
+  public Column column(ColumnVector vector, int rows) {
+    if (vector instanceof ColumnAsVector view && view.column().size() == rows) {
+      return view.column();
+    }
+    if (form == Form.NUMBER && vector instanceof OnHeapColumnVector && !vector.hasNull()) {
+      return Column.flat(kind, rows, numbers(vector, rows), null);
+    }
+    ColumnBuilder builder = newBuilder(rows);
+    ColumnarArray values = new ColumnarArray(vector, 0, rows);
+    for (int row = 0; row < rows; row++) {
+      append(builder, values, row);
+    }
+    return builder.build();
+  }
+
+  private Object numbers(ColumnVector vector, int rows) {
+    return switch (kind) {
+      case LONG -> vector.getLongs(0, rows);
+      case INT -> vector.getInts(0, rows);
+      case DOUBLE -> vector.getDoubles(0, rows);
+      case FLOAT -> vector.getFloats(0, rows);
+      case SHORT -> vector.getShorts(0, rows);
+      default -> vector.getBytes(0, rows);
+    };
+  }
+
+  /** One row's value in Catalyst's internal form. */
+  public @Nullable Object value(Column column, int row) {
+    if (column.isNull(row)) {
+      return null;
+    }
+    return switch (form) {
+      case NULL -> null;
+      case BOOLEAN -> column.bits(row) != 0;
+      case NUMBER -> boxed(column, row);
+      case DECIMAL -> decimal(column, row);
+      case STRING ->
+          UTF8String.fromBytes((byte[]) column.data(), column.start(row), column.length(row));
+      case BINARY -> Arrays.copyOfRange((byte[]) column.data(), column.start(row), column.end(row));
+      case ARRAY -> children[0].array(column.elements(), column.start(row), column.end(row));
+      case MAP ->
+          new ArrayBasedMapData(
+              children[0].children[0].array(
+                  column.elements().child(0), column.start(row), column.end(row)),
+              children[0].children[1].array(
+                  column.elements().child(1), column.start(row), column.end(row)));
+      case STRUCT -> {
+        Object[] fields = new Object[children.length];
+        Arrays.setAll(fields, i -> children[i].value(column.child(i), row));
+        yield new GenericInternalRow(fields);
+      }
+    };
+  }
+
+  private Object boxed(Column column, int row) {
+    return switch (kind) {
+      case LONG -> (Object) column.bits(row);
+      case INT -> (Object) (int) column.bits(row);
+      case DOUBLE -> (Object) column.number(row);
+      case FLOAT -> (Object) (float) column.number(row);
+      case SHORT -> (Object) (short) column.bits(row);
+      default -> (Object) (byte) column.bits(row);
+    };
+  }
+
+  private Decimal decimal(Column column, int row) {
+    DecimalType decimal = (DecimalType) type;
+    if (kind != Kind.BYTES) {
+      return Decimal.createUnsafe(column.bits(row), decimal.precision(), decimal.scale());
+    }
+    BigInteger unscaled =
+        new BigInteger((byte[]) column.data(), column.start(row), column.length(row));
+    return Decimal.apply(
+        new BigDecimal(unscaled, decimal.scale()), decimal.precision(), decimal.scale());
+  }
+
+  /** Rows [from, to) as an array. Numbers go in Spark's flat form, which it copies in one piece. */
+  public ArrayData array(Column column, int from, int to) {
+    if (form != Form.NUMBER) {
+      Object[] values = new Object[to - from];
+      Arrays.setAll(values, i -> value(column, from + i));
+      return new GenericArrayData(values);
+    }
+    // All primitive arrays start at the same offset.
+    long start = Platform.LONG_ARRAY_OFFSET + (long) from * kind.width();
+    UnsafeArrayData array = UnsafeArrayData.createFreshArray(to - from, kind.width());
+    long header = UnsafeArrayData.calculateHeaderPortionInBytes(to - from);
+    Platform.copyMemory(
+        column.data(),
+        start,
+        array.getBaseObject(),
+        array.getBaseOffset() + header,
+        (long) (to - from) * kind.width());
+    for (int row = from; row < to && column.nulls() != null; row++) {
+      if (column.isNull(row)) {
+        clear(array, row - from, header);
+      }
+    }
+    return array;
+  }
+
+  /** Spark compares flat arrays byte by byte, so a NULL's value must be zero. */
+  private void clear(UnsafeArrayData array, int index, long header) {
+    array.setNullAt(index);
+    long at = array.getBaseOffset() + header + (long) index * kind.width();
+    Platform.setMemory(array.getBaseObject(), at, kind.width(), (byte) 0);
+  }
+}

@@ -1,0 +1,47 @@
+package io.gpufn.bridge;
+
+import io.gpufn.kernels.device.Device;
+import io.gpufn.kernels.device.Devices;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.spark.TaskContext;
+import org.apache.spark.resource.ResourceInformation;
+import org.apache.spark.util.TaskCompletionListener;
+
+/** Ties the use of a GPU to the life of a Spark task, however that ends. */
+public final class TaskDevices {
+  private static final Map<Long, Device.Lease> LEASES = new ConcurrentHashMap<>();
+
+  private TaskDevices() {}
+
+  /** Runs {@code work} with this task's lease, or with one of its own outside a task. */
+  public static <T> T withLease(int ordinal, Function<Device.Lease, T> work) {
+    Device device = Devices.get(ordinal);
+    TaskContext task = TaskContext.get();
+    if (task == null || task.isCompleted()) {
+      try (Device.Lease lease = device.lease()) {
+        return work.apply(lease);
+      }
+    }
+    Device.Lease lease = LEASES.get(task.taskAttemptId());
+    if (lease == null) {
+      lease = device.lease();
+      LEASES.put(task.taskAttemptId(), lease);
+      task.addTaskCompletionListener(
+          (TaskCompletionListener)
+              done -> Objects.requireNonNull(LEASES.remove(done.taskAttemptId())).close());
+    }
+    return work.apply(lease);
+  }
+
+  /** The GPU that Spark's scheduler gave this task, if it gave it one. */
+  public static OptionalInt assigned() {
+    ResourceInformation gpus = TaskContext.get().resourcesJMap().get("gpu");
+    return gpus == null || gpus.addresses().length == 0
+        ? OptionalInt.empty()
+        : OptionalInt.of(Integer.parseInt(gpus.addresses()[0]));
+  }
+}

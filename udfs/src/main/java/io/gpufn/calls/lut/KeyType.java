@@ -1,0 +1,155 @@
+package io.gpufn.calls.lut;
+
+import io.gpufn.bridge.Errors;
+import io.gpufn.bridge.Layout;
+import io.gpufn.kernels.InvalidInputException;
+import io.gpufn.kernels.Kernel;
+import io.gpufn.kernels.Operation;
+import io.gpufn.kernels.Table;
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.ColumnBuilder;
+import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.device.DeviceColumn;
+import io.gpufn.kernels.device.DeviceColumns;
+import io.gpufn.kernels.device.DeviceScope;
+import io.gpufn.kernels.lut.Entries;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.util.CollationFactory;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * How keys of one type are looked up. Tables know fixed-width values and bytes. Any other key, such
+ * as a collated string or a struct, is first encoded as bytes that are equal exactly where IN says
+ * that the keys are.
+ */
+public record KeyType(DataType type) implements Serializable {
+  public boolean needsEncoding() {
+    return type instanceof StringType text
+        ? !text.supportsBinaryEquality()
+        : Layout.of(type).kind().width() == 0;
+  }
+
+  /** The keys as a table takes them. */
+  public Column encode(Column keys) {
+    if (!needsEncoding()) {
+      return keys;
+    }
+    Layout layout = Layout.of(type);
+    ColumnBuilder encoded = new ColumnBuilder(Kind.BYTES, keys.size());
+    Output out = new Output();
+    for (int row = 0; row < keys.size(); row++) {
+      if (keys.isNull(row)) {
+        encoded.appendNull();
+      } else {
+        out.buffer.clear();
+        write(layout, keys, row, out);
+        encoded.appendBytes(out.buffer.array(), 0, out.buffer.position());
+      }
+    }
+    return encoded.build();
+  }
+
+  private static final class Output {
+    ByteBuffer buffer = ByteBuffer.allocate(64);
+
+    ByteBuffer room(int bytes) {
+      if (buffer.remaining() < bytes) {
+        buffer = ByteBuffer.allocate(2 * (buffer.capacity() + bytes)).put(buffer.flip());
+      }
+      return buffer;
+    }
+
+    void bytes(byte[] bytes, int from, int length) {
+      room(Integer.BYTES + length).putInt(length).put(bytes, from, length);
+    }
+  }
+
+  private static void write(Layout layout, Column column, int row, Output out) {
+    if (column.kind().isFixedWidth()) {
+      out.room(Long.BYTES).putLong(column.orderKey(row));
+    } else if (layout.type() instanceof StringType text && !text.supportsBinaryEquality()) {
+      UTF8String value = (UTF8String) layout.value(column, row);
+      byte[] key = CollationFactory.fetchCollation(text.collationId()).sortKeyFunction.apply(value);
+      out.bytes(key, 0, key.length);
+    } else if (column.kind() == Kind.BYTES) {
+      out.bytes((byte[]) column.data(), column.start(row), column.length(row));
+    } else if (column.kind() == Kind.LIST) {
+      out.room(Integer.BYTES).putInt(column.length(row));
+      for (int i = column.start(row); i < column.end(row); i++) {
+        writeNullable(layout.child(0), column.elements(), i, out);
+      }
+    } else {
+      for (int i = 0; i < column.childCount(); i++) {
+        writeNullable(layout.child(i), column.child(i), row, out);
+      }
+    }
+  }
+
+  private static void writeNullable(Layout layout, Column column, int row, Output out) {
+    out.room(1).put((byte) (column.isNull(row) ? 0 : 1));
+    if (!column.isNull(row)) {
+      write(layout, column, row, out);
+    }
+  }
+
+  /** The first of {@code keys} that a table takes for {@code entry}'s, as a one-row column. */
+  public Optional<Column> find(Column keys, Entries entry) {
+    Column encoded = encode(keys);
+    return IntStream.range(0, keys.size())
+        .filter(row -> !keys.isNull(row) && entry.hasKey(0, encoded, row))
+        .mapToObj(row -> keys.slice(row, row + 1))
+        .findFirst();
+  }
+
+  /** The operation, taking keys of this type inside {@code levels} arrays. */
+  public Operation probing(Operation operation, int levels) {
+    return needsEncoding() ? new Encoded(this, levels, operation) : operation;
+  }
+
+  /** An operation whose keys are encoded first, which only the JVM can do. */
+  record Encoded(KeyType keys, int levels, Operation operation) implements Operation {
+    @Override
+    public Batching batching() {
+      return operation.batching();
+    }
+
+    @Override
+    public Kernel kernel(Supplier<Table> table) {
+      Kernel inner = operation.kernel(table);
+      return new Kernel() {
+        @Override
+        public Column run(Column... arguments) {
+          try {
+            return inner.run(arguments[0].mapInner(levels, keys::encode));
+          } catch (InvalidInputException e) {
+            throw e.value() instanceof Column refused
+                ? e.showing(original(arguments[0], refused))
+                : e;
+          }
+        }
+
+        @Override
+        public DeviceColumn launch(DeviceScope scope, DeviceColumn... arguments) {
+          Column encoded =
+              DeviceColumns.download(scope, arguments[0]).mapInner(levels, keys::encode);
+          return inner.launch(scope, DeviceColumns.upload(scope, encoded));
+        }
+      };
+    }
+
+    private String original(Column argument, Column refused) {
+      Column innermost = argument;
+      for (int level = 0; level < levels; level++) {
+        innermost = innermost.elements();
+      }
+      Column key = keys.find(innermost, Entries.of(refused, null, 0)).orElseThrow();
+      return Errors.sql(Layout.of(keys.type).value(key, 0), keys.type);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.gpufn.cudf;
+
+import ai.rapids.cudf.DType;
+import io.gpufn.bridge.Layout;
+import io.gpufn.kernels.column.Kind;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
+
+/** Spark's types as the RAPIDS Accelerator holds them. */
+final class CudfTypes {
+  private CudfTypes() {}
+
+  static DType of(DataType type) {
+    if (type instanceof ArrayType || type instanceof MapType || type instanceof BinaryType) {
+      return DType.LIST;
+    } else if (type instanceof StructType) {
+      return DType.STRUCT;
+    } else if (type instanceof StringType) {
+      return DType.STRING;
+    } else if (type instanceof BooleanType) {
+      return DType.BOOL8;
+    } else if (type instanceof DateType) {
+      return DType.TIMESTAMP_DAYS;
+    } else if (type instanceof TimestampType) {
+      return DType.TIMESTAMP_MICROSECONDS;
+    }
+    Kind kind = Layout.of(type).kind();
+    if (type instanceof DecimalType decimal) {
+      DType.DTypeEnum width =
+          switch (kind) {
+            case INT -> DType.DTypeEnum.DECIMAL32;
+            case LONG -> DType.DTypeEnum.DECIMAL64;
+            default -> throw new UnsupportedOperationException("No GPU path takes " + type.sql());
+          };
+      return DType.create(width, -decimal.scale());
+    }
+    return switch (kind) {
+      case LONG -> DType.INT64;
+      case INT -> DType.INT32;
+      case DOUBLE -> DType.FLOAT64;
+      case FLOAT -> DType.FLOAT32;
+      case SHORT -> DType.INT16;
+      default -> DType.INT8;
+    };
+  }
+}
