@@ -10,6 +10,11 @@
   <artifactId>gpufn-tests</artifactId>
   <description>Tests of the shaded jar through Spark</description>
 
+  <properties>
+    <!-- These need the RAPIDS Accelerator's 1 GB jar. -->
+    <excludedGroups>rapids</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gpufn</groupId>
@@ -108,4 +113,22 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>rapids</id>
+      <properties>
+        <excludedGroups>none()</excludedGroups>
+        <groups>rapids</groups>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.nvidia</groupId>
+          <artifactId>rapids-4-spark_2.13</artifactId>
+          <version>${rapids.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

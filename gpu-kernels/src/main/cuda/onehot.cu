@@ -32,6 +32,23 @@ KERNEL dense_set_ones(Column indices, const int* offsets, float* out) {
   }
 }
 
+// ScatterAdd.java. `sums` starts at zero; the order of the additions is the GPU's to choose.
+KERNEL scatter_add(Column indices, Column vectors, Column values, int depth, int width, int team, double* sums,
+                   int* fault) {
+  FOR_EACH_TEAM(row, indices.size, team) {
+    if (!indices.valid(row) || !vectors.valid(row)) continue;
+    i64 index = indices.bits(row);
+    if (index < 0 || index >= depth || vectors.length(row) != width) {
+      *fault = 1;
+      continue;
+    }
+    for (int i = team_lane(team); i < width; i += team) {
+      i64 at = vectors.start(row) + i;
+      if (values.valid(at)) atomicAdd(&sums[index * width + i], number_of(values.kind, values.bits(at)));
+    }
+  }
+}
+
 // OneCold.java. `labels` is negative when the call has none.
 KERNEL one_cold(Column rows, Column scores, int labels, int team, Column out, int* fault) {
   constexpr int ITEMS = 4;

@@ -34,7 +34,31 @@ FROM VALUES ('b'), ('z') t(x);
 --> b | b | b
 --> z | NULL | NULL
 
+SELECT one_hot_labels(x) FROM VALUES (1d), (double('NaN')), (double('-0.0')), (NULL), (0d), (double('NaN')) t(x);
+--> [0.0,1.0,NaN]
+SELECT size(one_hot_labels(x COLLATE UTF8_LCASE)) FROM VALUES ('a'), ('A'), ('b') t(x);
+--> 2
+SELECT one_hot_matmul(i, array(array(1f, 2f), array(3f, NULL))) FROM VALUES (array(1, NULL, 0)), (NULL) t(i);
+--> [[3.0,null],null,[1.0,2.0]]
+--> NULL
+SELECT one_hot_matmul(10, (SELECT id * 10, array(id, 0.5) FROM range(3)));
+--> [1.0,0.5]
+SELECT one_hot_scatter_add(i, v, 2), one_hot_scatter_add(NULL, v, 2) FROM VALUES (1, array(0.5)), (NULL, array(9.0)), (0, NULL), (1, array(2.0)) t(i, v);
+--> [[0.0],[2.5]] | NULL
+
 -- Errors.
+SELECT one_hot_matmul(id, array(array(1), array(2))) FROM range(3);
+--> error: `one_hot_matmul` ... `index` must be the index of a row of `weights`, but got 2L
+SELECT one_hot_matmul(0, array(array(1), array(2, 3)));
+--> error: vectors of one length ... index 1 has 2
+SELECT one_hot_matmul(0, (SELECT 0, array(id) FROM range(2)));
+--> error: must not repeat an index
+SELECT one_hot_scatter_add(id, array(1), 2) FROM range(3);
+--> error: `one_hot_scatter_add` ... `index` must be in [0, 2), but got 2
+SELECT one_hot_scatter_add(0, sequence(0, id), 2) FROM range(0, 2, 1, 1);
+--> error: `vector` must have the same length in every row, 1, but got 2
+SELECT one_hot_scatter_add(0, sequence(0, 99), 16000000);
+--> error: at most 134217728 bytes
 SELECT one_hot(x, 3) FROM VALUES (1), (3) t(x);
 --> error: INVALID_PARAMETER_VALUE ... `one_hot` ... `x` must be in [0, 3) ... but got 3
 SELECT one_hot(x, array('ash')) FROM VALUES (array('ash', "it's")) t(x);

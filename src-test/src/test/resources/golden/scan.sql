@@ -33,7 +33,40 @@ SELECT prefix_scan(array(99999999999999999999999999999999999999, 1))[1];
 --ansi> error: ARITHMETIC_OVERFLOW
 --legacy> NULL
 
+-- The window form.
+SELECT t, prefix_scan(x) OVER w, prefix_scan(x, 'fill', reverse => true) OVER w, lag(x) OVER w
+FROM VALUES (1, 2), (2, NULL), (3, 4) t(t, x) WINDOW w AS (ORDER BY t);
+--> 1 | 2 | 2 | NULL
+--> 2 | 2 | 4 | 2
+--> 3 | 6 | 4 | NULL
+SELECT k, prefix_scan(0.5 * p, weight => 0.5, initial => p) OVER (PARTITION BY k ORDER BY d) FROM VALUES ('a', 1, 8), ('a', 2, 4), ('b', 1, 2) t(k, d, p);
+--> a | 8.0
+--> a | 6.0
+--> b | 2.0
+SELECT prefix_scan(1, weight => t - lag(t) OVER (ORDER BY t)) OVER (ORDER BY t) FROM VALUES (1), (3), (6) t(t);
+--> 1
+--> 3
+--> 10
+SELECT prefix_scan(a, 'fill') OVER (ORDER BY t), prefix_scan(m, 'fill') OVER (ORDER BY t) FROM VALUES (1, array(1), map('k', 1)), (2, NULL, NULL) t(t, a, m);
+--> [1] | {"k":1}
+--> [1] | {"k":1}
+SELECT prefix_scan(1) OVER (ORDER BY id > 9) FROM range(3);
+--> 1
+--> 2
+--> 3
+SELECT * FROM (SELECT id, prefix_scan(sum(id)) OVER (ORDER BY id) AS total FROM range(5) GROUP BY id) WHERE id = 3;
+--> 3 | 6
+SELECT prefix_scan(id) OVER (ORDER BY id) FROM range(9) WHERE id < 0;
+
 -- Errors.
+SELECT prefix_scan(id) FROM range(3);
+--> error: prefix_scan ... needs an OVER clause
+SELECT prefix_scan(id) OVER (PARTITION BY id) FROM range(3);
+--> error: prefix_scan ... needs an ORDER BY clause
+SELECT prefix_scan(id) OVER (ORDER BY id ROWS 2 PRECEDING) FROM range(3);
+--> error: The frame must be from UNBOUNDED PRECEDING to CURRENT ROW
+SELECT prefix_scan(id, floor => id, cap => 1) OVER (ORDER BY id) FROM range(3);
+--> error: `floor` must not be above `cap`
 SELECT prefix_scan(array(1, 2), weight => array(1));
 --> error: `prefix_scan` ... `weight` must have the length of `x`, 2, but got 1
 SELECT prefix_scan(array(1, 2), weight => 1, reset => array(true));

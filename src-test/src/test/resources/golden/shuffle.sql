@@ -35,7 +35,27 @@ SELECT count(DISTINCT id), max(id), max(pos), every(id = shuffle_index(pos, 5000
 SELECT count(*) FROM shuffle_sample(9223372036854775807, 3);
 --> 3
 
+-- Tables.
+WITH t AS (SELECT id, if(id < 2, 'p', 'q') AS g FROM range(11))
+SELECT g, count(DISTINCT id) FROM shuffle_sample(TABLE(t), 4, 1, per => 'g') GROUP BY g;
+--> p | 2
+--> q | 4
+SELECT (SELECT count(*) FROM shuffle_sample(TABLE(SELECT * FROM range(5)), 9)), (SELECT count(*) FROM shuffle_sample(TABLE(SELECT * FROM range(5)), 0, key => 'id'));
+--> 5 | 0
+SELECT count(*) FROM shuffle_sample(TABLE(SELECT id % 3 AS `a,b`, named_struct('f', id div 3) AS s FROM range(9)), 4, key => '`A,B`, s.f');
+--> 4
+SELECT * FROM shuffle_sample(TABLE(SELECT * FROM range(0, 100, 1, 3)), 2, 42);
+--> ?
+SELECT * FROM shuffle_sample(TABLE(SELECT * FROM range(100)), 2, 42, key => 'id');
+--> ?
+
 -- Errors.
+SELECT * FROM shuffle_sample(TABLE(SELECT 7 AS id FROM range(2)), 1, key => 'id');
+--> error: `key` must be unique, but got 7 twice
+SELECT * FROM shuffle_sample(TABLE(SELECT * FROM range(2)), 1, per => 'idd');
+--> error: `per` names no column 'idd' among [id]
+SELECT * FROM shuffle_sample(9, 1, per => 'id');
+--> error: need a TABLE argument
 SELECT shuffle_sample(5, -1);
 --> error: VALUE_OUT_OF_RANGE ... `k` ... current value = -1
 SELECT * FROM shuffle_sample(5, -1);

@@ -22,7 +22,26 @@ SELECT approx_topk_size(n, 10, 0.95), approx_topk_size(n, 10, 1.0).size FROM VAL
 --> {"size":2048,"log2_reduction":9} | 1000000
 --> NULL | NULL
 
+-- The aggregate.
+SELECT g, approx_topk(s, 2, payload => p) FROM VALUES ('a', 1, 'x'), ('a', 2, 'z'), ('a', 2, NULL), ('b', NULL, 'y') t(g, s, p) GROUP BY g;
+--> a | [{"value":2,"payload":null},{"value":2,"payload":"z"}]
+--> b | []
+SELECT approx_topk(score => id, k => 2, largest => false).value FROM range(9);
+--> [0,1]
+SELECT approx_topk(id, 2) FROM range(9) WHERE id < 0;
+--> []
+SELECT id, approx_topk(id % 3, 2, payload => map('id', id)) OVER (ORDER BY id ROWS 1 PRECEDING).value FROM range(2, 5);
+--> 2 | [2]
+--> 3 | [2,0]
+--> 4 | [1,0]
+SELECT approx_topk(id, 1) FILTER (WHERE id < 5).value FROM range(9);
+--> [4]
+
 -- Errors.
+SELECT approx_topk(array(1), 1, payload => 1);
+--> error: take no `payload`
+SELECT approx_topk(id, -1) FROM range(3);
+--> error: VALUE_OUT_OF_RANGE ... `k`
 SELECT approx_topk(array(1), 0);
 --> error: VALUE_OUT_OF_RANGE ... `k` ... current value = 0
 SELECT approx_topk(array(1), NULL);

@@ -4,6 +4,8 @@ import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 
 import io.gpufn.catalyst.Installation;
+import io.gpufn.catalyst.shuffle.TableSample;
+import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -86,7 +88,27 @@ public final class GpuFn {
     return oneCold(scores, labels.scalar());
   }
 
-  /** The running sums of an array. */
+  /** An aggregate: the distinct non-NULL values, ascending. */
+  public static Column oneHotLabels(Column x) {
+    return call_function("one_hot_labels", x);
+  }
+
+  /** Row {@code index} of a constant array of arrays. */
+  public static Column oneHotMatmul(Column index, Column weights) {
+    return call_function("one_hot_matmul", index, weights);
+  }
+
+  /** The vector of {@code index} in a Dataset of (index, vector). */
+  public static Column oneHotMatmul(Column index, Dataset<?> weights) {
+    return oneHotMatmul(index, weights.scalar());
+  }
+
+  /** An aggregate: for each index below {@code depth}, the sum of its vectors. */
+  public static Column oneHotScatterAdd(Column index, Column vector, int depth) {
+    return call_function("one_hot_scatter_add", index, vector, lit(depth));
+  }
+
+  /** The running sums of an array or, with {@code over}, of a column. */
   public static Column prefixScan(Column x) {
     return prefixScan(x, new ScanOptions());
   }
@@ -109,12 +131,28 @@ public final class GpuFn {
     return spark.sql("SELECT * FROM shuffle_sample(?, ?, ?)", new Object[] {n, k, seed});
   }
 
+  /** Exactly k random rows, or all if there are fewer. */
+  public static <T> Dataset<T> shuffleSample(Dataset<T> rows, long k, long seed) {
+    return shuffleSample(rows, k, seed, List.of(), List.of());
+  }
+
+  /**
+   * Exactly k random rows of each group.
+   *
+   * @param key unique columns, if the sample is to be the same under any partitioning
+   * @param per the columns that make up a group, if any
+   */
+  public static <T> Dataset<T> shuffleSample(
+      Dataset<T> rows, long k, long seed, List<String> key, List<String> per) {
+    return TableSample.of(rows, k, seed, key, per);
+  }
+
   /** The value at position i of the random order of 0..n-1 that the seed names. */
   public static Column shuffleIndex(Column i, Column n, Column seed) {
     return call_function("shuffle_index", i, n, seed);
   }
 
-  /** The k largest scores of an array with their indices, best first. */
+  /** The k largest scores of an array with their indices, or as an aggregate, best first. */
   public static Column approxTopK(Column scores, int k) {
     return approxTopK(scores, k, new TopKOptions());
   }

@@ -23,6 +23,11 @@ public final class TopKOptions extends Options<TopKOptions> {
     return set("recall_target", recallTarget);
   }
 
+  /** What the aggregate returns beside each score. */
+  public TopKOptions payload(Column payload) {
+    return set("payload", payload);
+  }
+
   /** Selects the smallest scores. */
   public TopKOptions smallest() {
     return set("largest", false);

@@ -21,11 +21,18 @@ final class Tables {
               "long_probes",
               "SELECT xxhash64(pmod(xxhash64(id, 1), {20000000})) AS k FROM range({50000000})"),
           Map.entry(
+              "dense_probes", "SELECT pmod(xxhash64(id), {20000000}) AS k FROM range({50000000})"),
+          Map.entry(
               "text_set",
               "SELECT 'user-' || lpad(hex(xxhash64(id)), 16, '0') AS k FROM range({2000000})"),
           Map.entry(
               "text_probes",
               "SELECT 'user-' || lpad(hex(xxhash64(pmod(xxhash64(id, 1), {8000000}))), 16, '0') AS k FROM range({10000000})"),
+          Map.entry(
+              "embeddings",
+              "SELECT id, transform(sequence(1, 32), i -> float("
+                  + UNIT
+                  + ")) AS vector FROM range({100000})"),
           Map.entry("short_arrays", ARRAYS.formatted(256, UNIT)),
           Map.entry("long_arrays", ARRAYS.formatted(4096, "float(" + UNIT + ")")),
           Map.entry(

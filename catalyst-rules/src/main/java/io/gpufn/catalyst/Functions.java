@@ -3,6 +3,7 @@ package io.gpufn.catalyst;
 import io.gpufn.catalyst.function.SqlFunction;
 import io.gpufn.catalyst.function.SqlTableFunction;
 import io.gpufn.catalyst.lut.LookupFunctions;
+import io.gpufn.catalyst.onehot.EmbeddingFunctions;
 import io.gpufn.catalyst.onehot.OneHotFunctions;
 import io.gpufn.catalyst.scan.ScanFunctions;
 import io.gpufn.catalyst.shuffle.SampleTableFunction;
@@ -18,6 +19,9 @@ public final class Functions {
           LookupFunctions.STATIC_LUT_GET,
           OneHotFunctions.ONE_HOT,
           OneHotFunctions.ONE_COLD,
+          OneHotFunctions.ONE_HOT_LABELS,
+          EmbeddingFunctions.ONE_HOT_MATMUL,
+          EmbeddingFunctions.ONE_HOT_SCATTER_ADD,
           ScanFunctions.PREFIX_SCAN,
           ShuffleFunctions.SHUFFLE_SAMPLE,
           ShuffleFunctions.SHUFFLE_INDEX,

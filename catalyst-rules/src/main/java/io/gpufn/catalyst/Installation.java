@@ -5,6 +5,10 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 import io.gpufn.catalyst.exec.PlaceCalls;
 import io.gpufn.catalyst.function.SqlFunction;
 import io.gpufn.catalyst.function.SqlTableFunction;
+import io.gpufn.catalyst.lut.InListRewrite;
+import io.gpufn.catalyst.lut.PruneFiles;
+import io.gpufn.catalyst.scan.ScanWindowFunction;
+import io.gpufn.catalyst.scan.WindowArgument;
 import io.gpufn.catalyst.table.LambdaSubqueries;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
@@ -43,8 +47,10 @@ public final class Installation {
     Set<String> names =
         Functions.SCALAR.stream().map(SqlFunction::name).collect(Collectors.toSet());
     extensions.injectHintResolutionRule(session -> LambdaSubqueries.hoisting(names));
+    extensions.injectHintResolutionRule(session -> WindowArgument.marking());
     extensions.injectResolutionRule(session -> LambdaSubqueries.restoring());
     extensions.injectPostHocResolutionRule(session -> LambdaSubqueries.unveiling());
+    extensions.injectPostHocResolutionRule(session -> Scala.asRule(ScanWindowFunction::check));
     extensions.injectPlannerStrategy(session -> new Planning());
     extensions.injectColumnar(session -> new Placing((SparkSession) session));
     // The optimizer's last batch has no hook but the session's list of extra rules. Spark asks for
@@ -52,12 +58,7 @@ public final class Installation {
     extensions.injectOptimizerRule(
         session -> {
           addLastRules((SparkSession) session);
-          return new Rule<>() {
-            @Override
-            public LogicalPlan apply(LogicalPlan plan) {
-              return plan;
-            }
-          };
+          return Scala.asRule(plan -> plan);
         });
   }
 
@@ -88,7 +89,7 @@ public final class Installation {
     }
   }
 
-  static boolean hasExtension(SparkSession session) {
+  public static boolean hasExtension(SparkSession session) {
     return session.sessionState().columnarRules().exists(Placing.class::isInstance);
   }
 
@@ -120,6 +121,11 @@ public final class Installation {
 
     Placing(SparkSession session) {
       this.session = session;
+    }
+
+    @Override
+    public Rule<SparkPlan> preColumnarTransitions() {
+      return Scala.asRule(plan -> InListRewrite.apply(session, PruneFiles.apply(plan)));
     }
 
     @Override

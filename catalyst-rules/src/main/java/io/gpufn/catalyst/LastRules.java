@@ -2,7 +2,11 @@ package io.gpufn.catalyst;
 
 import io.gpufn.bridge.Errors;
 import io.gpufn.catalyst.call.RapidsSwap;
+import io.gpufn.catalyst.lut.JoinRewrite;
+import io.gpufn.catalyst.onehot.OneHotIndices;
+import io.gpufn.catalyst.scan.PlanWindowScans;
 import io.gpufn.catalyst.shuffle.RowKeys;
+import io.gpufn.catalyst.topk.TopKRewrites;
 import io.gpufn.catalyst.tree.Trees;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -21,7 +25,10 @@ final class LastRules extends Rule<LogicalPlan> {
       throw Errors.noGpu(
           "a GPU needs io.gpufn.GpuFnExtensions in spark.sql.extensions when the session starts");
     }
-    LogicalPlan result = RowKeys.pullOut(plan);
+    LogicalPlan result = JoinRewrite.apply(session, RowKeys.pullOut(plan));
+    result = OneHotIndices.apply(result);
+    result = TopKRewrites.apply(session, result);
+    result = PlanWindowScans.apply(session, result);
     return RapidsSwap.apply(session, result);
   }
 }

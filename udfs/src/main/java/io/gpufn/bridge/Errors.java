@@ -62,6 +62,16 @@ public final class Errors {
             + " where it can run as a join.");
   }
 
+  public static GpuFnException inputChanged(String function) {
+    return new GpuFnException(
+        "GPUFN_INPUT_CHANGED",
+        "40000",
+        "`"
+            + function
+            + "` reads its input twice, and the input, which is not deterministic, had to be"
+            + " computed again in between. Run the query again, or checkpoint the input.");
+  }
+
   static GpuFnException tableClosed() {
     return new GpuFnException("GPUFN_TABLE_CLOSED", "55000", "The lookup table has been closed.");
   }

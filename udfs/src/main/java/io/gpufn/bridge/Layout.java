@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -18,7 +19,7 @@ import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
-import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
@@ -57,6 +58,7 @@ public final class Layout implements Serializable {
   private final Form form;
   private final Kind kind;
   private final Layout[] children;
+  private transient @Nullable Comparator<Object> order;
 
   private Layout(DataType type, Form form, Kind kind, DataType... children) {
     this.type = type;
@@ -118,6 +120,14 @@ public final class Layout implements Serializable {
 
   public Kind kind() {
     return kind;
+  }
+
+  /** Compares two values in Catalyst's internal form as Spark's sort does. */
+  public int compare(Object a, Object b) {
+    if (order == null) {
+      order = Types.order(type);
+    }
+    return Integer.signum(order.compare(a, b));
   }
 
   /** An array's elements, a map's entries or a struct's field. */
@@ -190,7 +200,9 @@ public final class Layout implements Serializable {
   }
 
   private static void appendString(ColumnBuilder out, UTF8String text) {
-    out.appendBytes(Texts.array(text), Texts.start(text), text.numBytes());
+    int length = text.numBytes();
+    int at = out.extendBytes(length);
+    text.writeToMemory(out.data(), Platform.BYTE_ARRAY_OFFSET + (long) at);
   }
 
   private void appendDecimal(ColumnBuilder out, Decimal value) {
@@ -227,23 +239,9 @@ public final class Layout implements Serializable {
   /** A column of an array's elements, which are of this type. */
   public Column column(ArrayData array) {
     int size = array.numElements();
-    if (form != Form.NUMBER) {
-      ColumnBuilder builder = newBuilder(size);
-      for (int i = 0; i < size; i++) {
-        append(builder, array, i);
-      }
-      return builder.build();
-    }
-    Object data =
-        switch (kind) {
-          case LONG -> array.toLongArray();
-          case INT -> array.toIntArray();
-          case DOUBLE -> array.toDoubleArray();
-          case FLOAT -> array.toFloatArray();
-          case SHORT -> array.toShortArray();
-          default -> array.toByteArray();
-        };
-    return Column.flat(kind, size, data, nulls(array, size));
+    return form == Form.NUMBER
+        ? Column.flat(kind, size, numbers(array), nulls(array, size))
+        : column(array, size);
   }
 
   private static @Nullable BitSet nulls(ArrayData array, int size) {
@@ -268,25 +266,56 @@ public final class Layout implements Serializable {
     if (vector instanceof ColumnAsVector view && view.column().size() == rows) {
       return view.column();
     }
-    if (form == Form.NUMBER && vector instanceof OnHeapColumnVector && !vector.hasNull()) {
-      return Column.flat(kind, rows, numbers(vector, rows), null);
-    }
-    ColumnBuilder builder = newBuilder(rows);
     ColumnarArray values = new ColumnarArray(vector, 0, rows);
+    // Other vectors may refuse to read a NULL's value.
+    if (form == Form.NUMBER && vector instanceof WritableColumnVector spark && !spark.isAllNull()) {
+      return Column.flat(
+          kind, rows, numbers(values), vector.hasNull() ? nulls(values, rows) : null);
+    }
+    if (form == Form.STRING
+        && vector instanceof WritableColumnVector spark
+        && !spark.isAllNull()
+        && !spark.hasDictionary()) {
+      int[] offsets = contiguousOffsets(spark, rows);
+      if (offsets != null) {
+        byte[] bytes = spark.arrayData().getBytes(0, offsets[rows]);
+        return new Column(
+            kind, rows, bytes, vector.hasNull() ? nulls(values, rows) : null, offsets);
+      }
+    }
+    return column(values, rows);
+  }
+
+  /** The offsets of a vector's strings if they lie end to end, as a file reader leaves them. */
+  private static int @Nullable [] contiguousOffsets(WritableColumnVector vector, int rows) {
+    int[] offsets = new int[rows + 1];
+    boolean hasNull = vector.hasNull();
     for (int row = 0; row < rows; row++) {
-      append(builder, values, row);
+      int length = hasNull && vector.isNullAt(row) ? 0 : vector.getArrayLength(row);
+      if (length > 0 && vector.getArrayOffset(row) != offsets[row]) {
+        return null;
+      }
+      offsets[row + 1] = offsets[row] + length;
+    }
+    return offsets;
+  }
+
+  private Column column(ArrayData values, int size) {
+    ColumnBuilder builder = newBuilder(size);
+    for (int i = 0; i < size; i++) {
+      append(builder, values, i);
     }
     return builder.build();
   }
 
-  private Object numbers(ColumnVector vector, int rows) {
+  private Object numbers(ArrayData array) {
     return switch (kind) {
-      case LONG -> vector.getLongs(0, rows);
-      case INT -> vector.getInts(0, rows);
-      case DOUBLE -> vector.getDoubles(0, rows);
-      case FLOAT -> vector.getFloats(0, rows);
-      case SHORT -> vector.getShorts(0, rows);
-      default -> vector.getBytes(0, rows);
+      case LONG -> array.toLongArray();
+      case INT -> array.toIntArray();
+      case DOUBLE -> array.toDoubleArray();
+      case FLOAT -> array.toFloatArray();
+      case SHORT -> array.toShortArray();
+      default -> array.toByteArray();
     };
   }
 

@@ -1,6 +1,8 @@
 package io.gpufn.bridge;
 
 import io.gpufn.kernels.Table;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.Objects;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -58,8 +60,10 @@ public final class SharedTable implements Serializable {
 
   /** Broadcasts the table. It lives until it is closed or this object is garbage on the driver. */
   public static SharedTable broadcast(SparkContext context, Table table) {
+
     Broadcast<Parcel<Table>> broadcast =
         JavaSparkContext.fromSparkContext(context).broadcast(new Parcel<>(table, table.bytes()));
+
     SharedTable shared = new SharedTable(table.id().toString(), null, broadcast);
     store(broadcast.id(), SerializationUtils.serialize(shared), true);
     return shared;
@@ -102,13 +106,19 @@ public final class SharedTable implements Serializable {
   }
 
   public Table get() {
-    if (broadcast == null) {
-      return Objects.requireNonNull(inline);
-    }
-    if (!broadcast.isValid()) {
+    requireOpen();
+    return broadcast == null ? Objects.requireNonNull(inline) : broadcast.value().contents();
+  }
+
+  private void requireOpen() {
+    if (broadcast != null && !broadcast.isValid()) {
       throw Errors.tableClosed();
     }
-    return broadcast.value().contents();
+  }
+
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    requireOpen();
+    out.defaultWriteObject();
   }
 
   /** Frees the table on the driver, the executors and their GPUs, for good. */

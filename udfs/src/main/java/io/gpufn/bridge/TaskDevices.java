@@ -1,9 +1,16 @@
 package io.gpufn.bridge;
 
+import io.gpufn.kernels.Kernel;
+import io.gpufn.kernels.Limits;
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.device.BatchTooLargeException;
 import io.gpufn.kernels.device.Device;
+import io.gpufn.kernels.device.DeviceDeclinedException;
+import io.gpufn.kernels.device.DeviceException;
 import io.gpufn.kernels.device.Devices;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -35,6 +42,24 @@ public final class TaskDevices {
               done -> Objects.requireNonNull(LEASES.remove(done.taskAttemptId())).close());
     }
     return work.apply(lease);
+  }
+
+  /**
+   * Runs a kernel on the GPU that {@code spark.gpufn.backend=gpu} demands. Empty if the device
+   * leaves these rows to the JVM.
+   */
+  public static Optional<Column> runRequired(Kernel kernel, Column... arguments) {
+    try {
+      return Optional.of(
+          withLease(
+              assigned().orElse(0),
+              lease ->
+                  lease.run(Limits.MAX_VALUE_BYTES, scope -> scope.roundTrip(kernel, arguments))));
+    } catch (BatchTooLargeException | DeviceDeclinedException e) {
+      return Optional.empty();
+    } catch (DeviceException e) {
+      throw Errors.noGpu(String.valueOf(e.getMessage()));
+    }
   }
 
   /** The GPU that Spark's scheduler gave this task, if it gave it one. */

@@ -1,6 +1,5 @@
 package io.gpufn.catalyst.call;
 
-import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.CallRunner;
@@ -12,6 +11,7 @@ import io.gpufn.kernels.lut.Lookup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
@@ -31,12 +31,15 @@ final class CallCodegen {
   CallCodegen(KernelCall call, CodegenContext ctx) {
     this.call = call;
     this.ctx = ctx;
-    list(call.children()).forEach(child -> inputs.add(child.genCode(ctx)));
+    call.arguments().forEach(argument -> inputs.add(argument.genCode(ctx)));
     runner = ctx.addReferenceObj("runner", call.runner(), CallRunner.class.getName());
-    tableId =
-        call.tableId().isPresent()
-            ? inputs.get(inputs.size() - 1).value().toString()
-            : CallRunner.class.getName() + ".NO_TABLE_ID";
+    if (call.tableId().filter(id -> id.exists(BoundReference.class::isInstance)).isPresent()) {
+      inputs.add(call.tableId().get().genCode(ctx));
+      tableId = inputs.get(inputs.size() - 1).value().toString();
+    } else {
+      // As a literal, the id would make each query's code differ, and be compiled afresh.
+      tableId = ctx.addReferenceObj("tableId", call.evalTableId(null), "Long") + ".longValue()";
+    }
   }
 
   ExprCode generate(ExprCode ev) {

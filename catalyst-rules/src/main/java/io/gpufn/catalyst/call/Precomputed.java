@@ -16,7 +16,7 @@ import scala.collection.immutable.Seq;
  * have spared. So it never raises an error. It marks the batch as not computed, and the call runs
  * here, on exactly the rows that reach it.
  */
-public final class Precomputed extends DelegatingExpression {
+public final class Precomputed extends DelegatingExpression implements RarelyEvaluated {
   private static final long serialVersionUID = 1;
 
   private final If choice;

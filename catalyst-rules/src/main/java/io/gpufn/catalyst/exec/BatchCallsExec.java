@@ -21,7 +21,6 @@ public final class BatchCallsExec extends CallsExec {
   private static final int GPU_ROWS = 1 << 20;
 
   private static final long GPU_BYTES = 32 << 20;
-  private static final int JVM_ROWS = 4096;
 
   public BatchCallsExec(
       Seq<Expression> calls, Seq<Attribute> generated, Placement placement, SparkPlan child) {
@@ -77,7 +76,8 @@ public final class BatchCallsExec extends CallsExec {
     RDD<ColumnarBatch> input =
         jvm && child.supportsColumnar()
             ? child.executeColumnar()
-            : new Batches(child.output(), jvm ? JVM_ROWS : GPU_ROWS, GPU_BYTES).of(child);
+            : (jvm ? new Batches(child.output()) : new Batches(child.output(), GPU_ROWS, GPU_BYTES))
+                .of(child);
     CallMetrics counts = counts();
     return Rdds.mapPartitions(
         input,

@@ -8,12 +8,22 @@ import io.gpufn.catalyst.tree.Rdds;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.RowToColumnarExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +37,11 @@ public final class Batches implements Serializable {
   private final int maxRows;
   private final long maxBytes;
 
+  /** Batches of the size of Spark's own. */
+  public Batches(Seq<Attribute> columns) {
+    this(columns, 4096, 8 << 20);
+  }
+
   /** Batches end once they reach either size. */
   public Batches(Seq<Attribute> columns, int maxRows, long maxBytes) {
     this.layouts = list(columns).stream().map(column -> Layout.of(column.dataType())).toList();
@@ -36,21 +51,33 @@ public final class Batches implements Serializable {
 
   /** The operator's output, gathered. */
   public RDD<ColumnarBatch> of(SparkPlan plan) {
-    return plan.supportsColumnar()
+    SparkPlan source = unconverted(plan);
+    return source.supportsColumnar()
         ? Rdds.mapPartitions(
-            plan.executeColumnar(),
+            source.executeColumnar(),
             ColumnarBatch.class,
             (index, in) -> Rdds.iterator(() -> gatherBatches(in)))
-        : ofRows(plan.execute());
+        : ofRows(source.execute());
   }
 
-  public RDD<ColumnarBatch> ofRows(RDD<InternalRow> rows) {
+  /** The operator under any mere conversion between rows and batches. */
+  public static SparkPlan unconverted(SparkPlan plan) {
+    if (plan instanceof WholeStageCodegenExec stage
+        && stage.child() instanceof ColumnarToRowExec rows) {
+      return rows.child().children().head();
+    }
+    return plan instanceof RowToColumnarExec || plan instanceof ColumnarToRowExec
+        ? unconverted(plan.children().head())
+        : plan;
+  }
+
+  private RDD<ColumnarBatch> ofRows(RDD<InternalRow> rows) {
     return Rdds.mapPartitions(
         rows, ColumnarBatch.class, (index, in) -> Rdds.iterator(() -> gatherRows(in)));
   }
 
   /** The next batch, or null at the end. */
-  public @Nullable ColumnarBatch gatherRows(scala.collection.Iterator<InternalRow> input) {
+  private @Nullable ColumnarBatch gatherRows(scala.collection.Iterator<InternalRow> input) {
     ColumnBuilder[] builders = newBuilders();
     Layout[] columns = layouts.toArray(Layout[]::new);
     int rows = 0;
@@ -69,18 +96,23 @@ public final class Batches implements Serializable {
   }
 
   private @Nullable ColumnarBatch gatherBatches(scala.collection.Iterator<ColumnarBatch> input) {
-    ColumnBuilder[] builders = newBuilders();
-    int rows = 0;
-    while (rows < maxRows && bytes(builders) < maxBytes && input.hasNext()) {
-      ColumnarBatch batch = input.next();
-      for (int i = 0; i < builders.length; i++) {
-        builders[i].append(
-            layouts.get(i).column(batch.column(i), batch.numRows()), 0, batch.numRows());
-      }
-      rows += batch.numRows();
-      batch.closeIfFreeable();
+    Column rows = gather(input.map(this::toRows), maxRows, maxBytes);
+    return rows == null ? null : toBatch(rows);
+  }
+
+  /** The next batches joined, until they reach either size; null at the end. */
+  public static @Nullable Column gather(
+      scala.collection.Iterator<Column> batches, long maxRows, long maxBytes) {
+    List<Column> parts = new ArrayList<>();
+    long rows = 0;
+    long bytes = 0;
+    while (rows < maxRows && bytes < maxBytes && batches.hasNext()) {
+      Column part = batches.next();
+      parts.add(part);
+      rows += part.size();
+      bytes += part.bytes();
     }
-    return rows == 0 ? null : batch(builders, rows);
+    return parts.isEmpty() ? null : ColumnBuilder.concat(parts);
   }
 
   private ColumnBuilder[] newBuilders() {
@@ -98,9 +130,67 @@ public final class Batches implements Serializable {
   }
 
   private ColumnarBatch batch(ColumnBuilder[] builders, int rows) {
-    ColumnVector[] vectors = new ColumnVector[builders.length];
-    Arrays.setAll(vectors, i -> new ColumnAsVector(layouts.get(i), builders[i].build()));
-    return new ColumnarBatch(vectors, rows);
+    return toBatch(Column.rows(rows, Stream.of(builders).map(ColumnBuilder::build).toList()));
+  }
+
+  /** The operator's output as struct columns: its own batches if it has them, else gathered. */
+  public RDD<Column> rowsOf(SparkPlan plan) {
+    SparkPlan source = unconverted(plan);
+    if (source instanceof WholeStageCodegenExec stage
+        && stage.child() instanceof ProjectExec project
+        && project.child() instanceof ColumnarToRowExec rows
+        && project.projectList().forall(Batches::isPlain)
+        && Layout.supports(rows.schema())) {
+      // Picking, renaming and adding constants need no rows.
+      List<ColumnEvaluator> columns =
+          list(project.projectList()).stream()
+              .map(column -> new ColumnEvaluator(valueOf(column), rows.output()))
+              .toList();
+      return Rdds.mapPartitions(
+          rows.child().children().head().executeColumnar(),
+          Column.class,
+          (index, batches) ->
+              batches.map(
+                  batch ->
+                      Column.rows(
+                          batch.numRows(),
+                          columns.stream().map(column -> column.evaluate(batch)).toList())));
+    }
+    return Rdds.mapPartitions(
+        source.supportsColumnar() ? source.executeColumnar() : of(source),
+        Column.class,
+        (index, batches) -> batches.map(this::toRows));
+  }
+
+  private static boolean isPlain(NamedExpression column) {
+    return valueOf(column) instanceof Attribute || valueOf(column) instanceof Literal;
+  }
+
+  private static Expression valueOf(NamedExpression column) {
+    return column instanceof Alias alias ? alias.child() : (Expression) column;
+  }
+
+  /** A copy of a batch, which is then done with, as one struct column. */
+  public Column toRows(ColumnarBatch batch) {
+    List<Column> fields = new ArrayList<>();
+    for (Layout layout : layouts) {
+      fields.add(layout.column(batch.column(fields.size()), batch.numRows()));
+    }
+    Column rows = Column.rows(batch.numRows(), fields);
+    batch.closeIfFreeable();
+    return rows;
+  }
+
+  /** The first fields of a struct column as a batch. */
+  public ColumnarBatch toBatch(Column rows) {
+    ColumnVector[] vectors = new ColumnVector[layouts.size()];
+    Arrays.setAll(vectors, i -> new ColumnAsVector(layouts.get(i), rows.child(i)));
+    return new ColumnarBatch(vectors, rows.size());
+  }
+
+  /** A struct column with no rows. */
+  public Column noRows() {
+    return Column.rows(0, layouts.stream().map(layout -> layout.newBuilder(0).build()).toList());
   }
 
   /** A column of a gathered batch. */

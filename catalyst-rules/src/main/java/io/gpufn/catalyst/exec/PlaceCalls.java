@@ -7,6 +7,7 @@ import io.gpufn.bridge.Layout;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.call.Precomputed;
 import io.gpufn.catalyst.call.RapidsSwap;
+import io.gpufn.catalyst.call.RarelyEvaluated;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import java.util.ArrayList;
@@ -30,7 +31,6 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
-import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.GenerateExec;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -66,9 +66,7 @@ public final class PlaceCalls extends Rule<SparkPlan> {
   }
 
   private SparkPlan place(SparkPlan operator, boolean tracksFiles) {
-    if (operator instanceof FileSourceScanExec scan) {
-      return PruneFiles.apply(scan);
-    }
+
     if (operator instanceof CallsExec
         || operator.supportsColumnar()
         || operator.children().isEmpty()
@@ -127,7 +125,7 @@ public final class PlaceCalls extends Rule<SparkPlan> {
   }
 
   private static Expression replace(Expression node, Map<Expression, Expression> replacements) {
-    if (node instanceof Precomputed || !Trees.mayHoldOurs(node)) {
+    if (node instanceof RarelyEvaluated || !Trees.mayHoldOurs(node)) {
       return node;
     }
     Expression replacement = node instanceof KernelCall ? replacements.get(node) : null;
@@ -221,7 +219,7 @@ public final class PlaceCalls extends Rule<SparkPlan> {
       if (node instanceof KernelCall call) {
         found.add(call);
       }
-      if (!(node instanceof Precomputed) && Trees.mayHoldOurs(node)) {
+      if (!(node instanceof RarelyEvaluated) && Trees.mayHoldOurs(node)) {
         found.addAll(calls(node.children()));
       }
     }

@@ -79,7 +79,7 @@ public record Placement(Mode mode, String reason) implements Serializable {
   }
 
   /** Why no task will have a GPU, as far as the driver can tell. */
-  private static Optional<String> missingGpu(SparkSession session) {
+  public static Optional<String> missingGpu(SparkSession session) {
     SparkContext context = session.sparkContext();
     if (context.isLocal()) {
       return Devices.unavailableReason();

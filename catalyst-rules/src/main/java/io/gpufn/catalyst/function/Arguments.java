@@ -38,6 +38,7 @@ import scala.collection.immutable.Seq;
 public final class Arguments {
   private static final Expression NOT_GIVEN = Trees.nullOf(DataTypes.NullType);
   private static final int MAX_ARGUMENT_TEXT = 200;
+  private static final Map<String, String> OTHER_NAMES = Map.of("score", "scores", "array", "n");
 
   private final String function;
   private final List<String> names = new ArrayList<>();
@@ -54,7 +55,10 @@ public final class Arguments {
     parameters.forEach(parameter -> names.add(parameter.name()));
     Seq<Expression> inOrder =
         NamedParametersSupport.defaultRearrange(
-            new FunctionSignature(seq(parameters)), written, function, SQLConf.get().resolver());
+            new FunctionSignature(seq(parameters)),
+            written.toList().map(this::withUsualName),
+            function,
+            SQLConf.get().resolver());
     for (int i = 0; i < names.size(); i++) {
       if (inOrder.apply(i) != NOT_GIVEN) {
         given.put(names.get(i), inOrder.apply(i));
@@ -64,6 +68,17 @@ public final class Arguments {
         list(written).stream()
             .map(Arguments::text)
             .collect(Collectors.joining(", ", function + "(", ")"));
+  }
+
+  /** One parameter has another name in another form of its function. */
+  private Expression withUsualName(Expression argument) {
+    if (argument instanceof NamedArgumentExpression named) {
+      String usual = OTHER_NAMES.get(named.key().toLowerCase(Locale.ROOT));
+      if (names.contains(usual)) {
+        return new NamedArgumentExpression(usual, named.value());
+      }
+    }
+    return argument;
   }
 
   private static String text(Expression argument) {
@@ -213,7 +228,12 @@ public final class Arguments {
 
   /** Any other fault of the call. */
   public RuntimeException invalid(String problem) {
-    return mismatch("TYPE_CHECK_FAILURE_WITH_HINT", Map.of("msg", problem, "hint", ""));
+    return invalid(text, problem);
+  }
+
+  /** As {@link #invalid(String)}, for a call whose arguments are gone. */
+  public static RuntimeException invalid(String call, String problem) {
+    return mismatch(call, "TYPE_CHECK_FAILURE_WITH_HINT", Map.of("msg", problem, "hint", ""));
   }
 
   /** Throws one of Spark's DATATYPE_MISMATCH conditions; the return type lets callers say so. */
@@ -221,8 +241,7 @@ public final class Arguments {
     return mismatch(text, condition, details);
   }
 
-  /** As {@link #mismatch(String, Map)}, for a call whose arguments are gone. */
-  public static RuntimeException mismatch(
+  private static RuntimeException mismatch(
       String call, String condition, Map<String, String> details) {
     Map<String, String> parameters = new HashMap<>(details);
     parameters.put("sqlExpr", "\"" + call + "\"");

@@ -1,6 +1,5 @@
 package io.gpufn.catalyst.lut;
 
-import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Blocks;
 import io.gpufn.bridge.Parcel;
@@ -99,7 +98,7 @@ final class DistributedBuild {
         Rdds.mapPartitions(
             blocksByShard(shards),
             Parcel.class,
-            (index, blocks) -> seq(List.of(buildShard(none, blocks, shardLimit))).iterator());
+            (index, blocks) -> Rdds.single(buildShard(none, blocks, shardLimit)));
     built.persist(StorageLevel.MEMORY_AND_DISK());
     try {
       List<Long> sizes = built.toJavaRDD().map(Parcel::estimatedSize).collect();

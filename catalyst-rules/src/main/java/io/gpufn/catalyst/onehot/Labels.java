@@ -13,10 +13,12 @@ import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.ArrayDistinct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortArray;
-import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectSet;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.ArrayType;
@@ -43,12 +45,17 @@ final class Labels {
     source = array ? given : given.transform(Labels::sortedDistinct);
   }
 
-  /** One row with an array of the column's distinct values, ascending. */
   private static LogicalPlan sortedDistinct(LogicalPlan rows) {
-    Attribute label = rows.output().head();
-    LogicalPlan distinct = new Aggregate(seq(label), seq(label), rows, Option.empty());
-    Expression sorted = new SortArray(new CollectList(label).toAggregateExpression());
-    return new Aggregate(seq(), seq(Trees.alias(sorted, "labels")), distinct, Option.empty());
+    Alias labels = Trees.alias(distinctAscending(rows.output().head()), "labels");
+    return new Aggregate(seq(), seq(labels), rows, Option.empty());
+  }
+
+  /** The aggregate, of built-in parts that the RAPIDS Accelerator can run too. */
+  static Expression distinctAscending(Expression x) {
+    // collect_set goes by bits; array_distinct then merges what only collation or NaN makes equal.
+    Expression set =
+        new CollectSet(NormalizeFloatingNumbers$.MODULE$.normalize(x)).toAggregateExpression();
+    return new SortArray(new ArrayDistinct(set));
   }
 
   /** An expression of the labels' type. */

@@ -13,10 +13,11 @@ import io.gpufn.kernels.onehot.Classes;
 import io.gpufn.kernels.onehot.Unknown;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 
-/** {@code one_hot} and {@code one_cold}. */
+/** {@code one_hot}, {@code one_cold} and {@code one_hot_labels}. */
 public final class OneHotFunctions {
   private enum Format {
     ARRAY,
@@ -72,6 +73,27 @@ public final class OneHotFunctions {
                oak
               """),
           OneHotFunctions::oneCold);
+
+  public static final SqlFunction ONE_HOT_LABELS =
+      new SqlFunction(
+          "one_hot_labels",
+          List.of("x"),
+          List.of(),
+          new SqlFunction.Help(
+              """
+              _FUNC_(x) - An aggregate: the distinct non-NULL values of x, ascending. Store it with a
+                model and pass it to one_hot, so that training and scoring agree.
+              """,
+              """
+              * x - a value of any orderable type.
+              """,
+              """
+              > SELECT _FUNC_(tree) FROM VALUES ('oak'), ('ash'), (NULL), ('oak') AS t(tree);
+               ["ash","oak"]
+              """),
+          arguments ->
+              Labels.distinctAscending(
+                  arguments.typed("x", RowOrdering::isOrderable, "ORDERABLE")));
 
   private OneHotFunctions() {}
 

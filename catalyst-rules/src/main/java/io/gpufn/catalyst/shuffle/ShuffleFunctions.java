@@ -72,7 +72,7 @@ public final class ShuffleFunctions {
               """,
               """
               > SELECT transform(sequence(0, 4), i -> _FUNC_(i, 5, 42));
-               [0,0,0,0,0]
+               [1,4,0,2,3]
               """),
           arguments ->
               index(arguments.integer("i"), arguments.integer("n"), arguments.integer("seed")));

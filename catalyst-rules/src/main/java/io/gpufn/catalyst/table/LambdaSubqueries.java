@@ -57,15 +57,12 @@ public final class LambdaSubqueries {
 
   private static Rule<LogicalPlan> rule(
       Predicate<TreePatternBits> applies, UnaryOperator<Expression> rewrite) {
-    return new Rule<>() {
-      @Override
-      public LogicalPlan apply(LogicalPlan plan) {
-        return plan.resolveOperatorsUpWithPruning(
-            applies::test,
-            UnknownRuleId$.MODULE$,
-            Scala.rule(operator -> operator.mapExpressions(rewrite::apply)));
-      }
-    };
+    return Scala.asRule(
+        plan ->
+            plan.resolveOperatorsUpWithPruning(
+                applies::test,
+                UnknownRuleId$.MODULE$,
+                Scala.rule(operator -> operator.mapExpressions(rewrite::apply))));
   }
 
   private static Expression hoist(Expression node, Set<String> functions) {
@@ -126,7 +123,7 @@ public final class LambdaSubqueries {
     return original instanceof Marker ? new Marker(Role.VEIL, 0, seq(subquery)) : subquery;
   }
 
-  private enum Role {
+  enum Role {
     /** Holds the subqueries, then the higher-order function. */
     HOISTED,
     PLACEHOLDER,
@@ -134,7 +131,7 @@ public final class LambdaSubqueries {
   }
 
   /** Exists only during analysis. */
-  static final class Marker extends DelegatingExpression {
+  public static final class Marker extends DelegatingExpression {
     private static final long serialVersionUID = 1;
 
     private final Role role;

@@ -7,7 +7,6 @@ import io.gpufn.bridge.Call;
 import io.gpufn.bridge.SharedTable;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.function.Arguments;
-import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
 import java.io.Serializable;
@@ -65,13 +64,15 @@ public final class TableArgument {
             seq(TreePattern.OUTER_REFERENCE(), TreePattern.AGGREGATE_EXPRESSION()))) {
       throw arguments.notConstant(name, wanted);
     }
-    // The time of day and variables have their values only when the query runs.
+    // These have their values only once the query is optimized or runs.
     boolean known =
-        !written.containsAnyPattern(
-            seq(
-                TreePattern.CURRENT_LIKE(),
-                TreePattern.PLAN_EXPRESSION(),
-                TreePattern.VARIABLE_REFERENCE()));
+        !plain(written)
+            .containsAnyPattern(
+                seq(
+                    TreePattern.CURRENT_LIKE(),
+                    TreePattern.PLAN_EXPRESSION(),
+                    TreePattern.VARIABLE_REFERENCE(),
+                    TreePattern.WITH_EXPRESSION()));
     LogicalPlan oneRow = Trees.project(seq(Trees.alias(written, name)), new OneRowRelation());
     return new TableArgument(written, oneRow, known);
   }
@@ -119,17 +120,17 @@ public final class TableArgument {
   }
 
   private InternalRow evaluate(List<Expression> inputs) {
-    Expression plain = written.transformDown(Scala.rule(TableArgument::replaced));
+
     InternalRow value =
         new GenericInternalRow(
-            new Object[] {plain.freshCopyIfContainsStatefulExpression().eval(null)});
+            new Object[] {plain(written).freshCopyIfContainsStatefulExpression().eval(null)});
     return new GenericInternalRow(
         inputs.stream().map(input -> Trees.bind(input, rows.output()).eval(value)).toArray());
   }
 
-  private static Expression replaced(Expression node) {
+  private static Expression plain(Expression node) {
     return node instanceof RuntimeReplaceable replaceable
-        ? replaced(replaceable.replacement())
-        : node;
+        ? plain(replaceable.replacement())
+        : node.mapChildren(TableArgument::plain);
   }
 }

@@ -1,5 +1,7 @@
 package io.gpufn.catalyst.topk;
 
+import static io.gpufn.catalyst.tree.Scala.seq;
+
 import io.gpufn.bridge.Call;
 import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.Types;
@@ -16,6 +18,7 @@ import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
 
 /** {@code approx_topk} and {@code approx_topk_size}. */
 public final class TopKFunctions {
@@ -23,12 +26,14 @@ public final class TopKFunctions {
       new SqlFunction(
           TopKCalls.TOP_K,
           List.of("scores", "k"),
-          List.of("recall_target", "largest", "aggregate_to_topk"),
+          List.of("recall_target", "largest", "aggregate_to_topk", "payload"),
           new SqlFunction.Help(
               """
               _FUNC_(scores, k[, recall_target, largest, aggregate_to_topk]) - Returns the k best
-                scores of an array with their indices, best first. Spark's own approx_top_k is
-                another function: it counts frequent items.
+                scores of an array with their indices, best first.
+              _FUNC_(score, k[, largest, payload]) - An aggregate: the k best scores with their
+                payloads, always exact. Ties go to the smaller payload.
+              Spark's own approx_top_k is another function: it counts frequent items.
               """,
               """
               * scores - an array of any orderable type. NULLs are skipped, NaN is the largest, and
@@ -37,12 +42,15 @@ public final class TopKFunctions {
               * recall_target - in (0, 1]: the least mean share of the true top k. Default 0.95.
               * largest - false for the smallest. Default true.
               * aggregate_to_topk - false for each bin's winner, unsorted. Default true.
+              * payload - any value to return beside each score of the aggregate.
               """,
               """
               > SELECT _FUNC_(array(3, 8, 8, 1), 2);
                [{"value":8,"index":1},{"value":8,"index":2}]
               > SELECT _FUNC_(array(3, 8, 8, 1), 1, largest => false);
                [{"value":1,"index":3}]
+              > SELECT _FUNC_(id % 4, 2, payload => id) FROM range(9);
+               [{"value":3,"payload":3},{"value":3,"payload":7}]
               """),
           TopKFunctions::topK);
 
@@ -75,6 +83,12 @@ public final class TopKFunctions {
     if (!((float) recall > 0 && recall <= 1)) {
       throw arguments.outOfRange("recall_target", "(0, 1]", recall);
     }
+    DataType given = arguments.get("scores").dataType();
+    if (!(given instanceof ArrayType || (given instanceof NullType && !arguments.has("payload")))) {
+      return aggregate(arguments, k);
+    } else if (arguments.has("payload")) {
+      throw arguments.invalid("An array's scores come with their indices, and take no `payload`");
+    }
     Expression scores =
         arguments.array(
             "scores",
@@ -87,6 +101,21 @@ public final class TopKFunctions {
             arguments.flag("largest", true),
             arguments.flag("aggregate_to_topk", true));
     return KernelCall.of(TopKCalls.topK(topK, (ArrayType) scores.dataType()), scores);
+  }
+
+  private static Expression aggregate(Arguments arguments, int k) {
+    if (!arguments.flag("aggregate_to_topk", true)) {
+      throw arguments.invalid("`aggregate_to_topk` can be false only for an array");
+    }
+    Expression score =
+        arguments.typed(
+            "scores", type -> RowOrdering.isOrderable(type) && Layout.supports(type), "ORDERABLE");
+    // Spark cannot write a field of no type to most formats.
+    Expression payload =
+        arguments.has("payload")
+            ? arguments.typed("payload", Layout::supports, "a type other than VARIANT or INTERVAL")
+            : Trees.nullOf(DataTypes.IntegerType);
+    return new TopKAggregate(k, arguments.flag("largest", true), seq(score, payload), 0, 0);
   }
 
   private static Expression size(Arguments arguments) {

@@ -1,8 +1,11 @@
 package io.gpufn.catalyst.tree;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +20,33 @@ public final class Rdds {
 
   public static <A, B> RDD<B> mapPartitions(
       RDD<A> rdd, Class<? super B> type, PartitionFunction<A, B> function) {
+    return mapPartitions(rdd, type, false, function);
+  }
+
+  /** As above; an order-sensitive function may give other results for the same rows reordered. */
+  public static <A, B> RDD<B> mapPartitions(
+      RDD<A> rdd, Class<? super B> type, boolean orderSensitive, PartitionFunction<A, B> function) {
     return rdd.mapPartitionsWithIndexInternal(
         (scala.Function2<Object, scala.collection.Iterator<A>, scala.collection.Iterator<B>>
                 & Serializable)
             (index, input) -> function.apply((Integer) index, input),
         false,
-        false,
+        orderSensitive,
         Scala.tag(type));
+  }
+
+  /** Runs a job that gives one result for each of some partitions. */
+  public static <A, B> List<B> collect(
+      RDD<A> rdd, List<Integer> partitions, PartitionFunction<A, B> function) {
+    RDD<B> results = mapPartitions(rdd, Object.class, function);
+    int[] which = partitions.stream().mapToInt(Integer::intValue).toArray();
+    return Stream.of(JavaRDD.fromRDD(results, Scala.<B>tag(Object.class)).collectPartitions(which))
+        .map(one -> one.get(0))
+        .toList();
+  }
+
+  public static <T> scala.collection.Iterator<T> single(T item) {
+    return scala.collection.Iterator$.MODULE$.single(item);
   }
 
   /** An iterator that ends when {@code next} returns null. */

@@ -6,6 +6,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 import scala.PartialFunction;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -46,5 +48,15 @@ public final class Scala {
   /** A tree rule; it returns its argument where it does not apply. */
   public static <T> PartialFunction<T, T> rule(UnaryOperator<T> rewrite) {
     return PartialFunction.fromFunction(rewrite::apply);
+  }
+
+  /** A Catalyst rule over whole plans. */
+  public static <T extends TreeNode<?>> Rule<T> asRule(UnaryOperator<T> rewrite) {
+    return new Rule<>() {
+      @Override
+      public T apply(T plan) {
+        return rewrite.apply(plan);
+      }
+    };
   }
 }

@@ -8,10 +8,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -29,12 +32,14 @@ import org.apache.spark.sql.catalyst.rules.UnknownRuleId$;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.catalyst.trees.TreePatternBits;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
 import scala.Enumeration;
 import scala.Option;
 import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Finding and making Catalyst nodes. */
 public final class Trees {
@@ -44,7 +49,7 @@ public final class Trees {
    */
   private static final Enumeration.Value OUR_PATTERN = TreePattern.UPDATE_FIELDS();
 
-  static final Seq<Enumeration.Value> OUR_PATTERNS = seq(OUR_PATTERN);
+  public static final Seq<Enumeration.Value> OUR_PATTERNS = seq(OUR_PATTERN);
 
   private Trees() {}
 
@@ -55,8 +60,33 @@ public final class Trees {
 
   /** Rewrites, bottom up, the operators that may hold one of our expressions. */
   public static <T extends QueryPlan<T>> T rewriteOurs(T plan, UnaryOperator<T> rewrite) {
+    return rewrite(plan, OUR_PATTERN, rewrite);
+  }
+
+  /** Rewrites, bottom up, the operators at or above a node with one of Spark's patterns. */
+  public static <T extends QueryPlan<T>> T rewrite(
+      T plan, Enumeration.Value pattern, UnaryOperator<T> rewrite) {
     return plan.transformUpWithPruning(
-        Trees::mayHoldOurs, UnknownRuleId$.MODULE$, Scala.rule(rewrite));
+        tree -> tree.containsPattern(pattern), UnknownRuleId$.MODULE$, Scala.rule(rewrite));
+  }
+
+  /** A copy of one of Spark's operators with one field changed. */
+  public static SparkPlan withField(SparkPlan operator, String name, Object value) {
+    Object[] fields = CollectionConverters.asJava(operator.productIterator().toList()).toArray();
+    fields[operator.productElementNames().indexOf(name)] = value;
+    return operator.makeCopy(fields);
+  }
+
+  /** The terms of a condition that are joined by AND. */
+  public static List<Expression> conjuncts(Expression condition) {
+    return condition instanceof And and
+        ? Stream.concat(conjuncts(and.left()).stream(), conjuncts(and.right()).stream()).toList()
+        : List.of(condition);
+  }
+
+  /** The terms, of which there is at least one, joined by AND. */
+  public static Expression allOf(List<Expression> terms) {
+    return terms.stream().reduce(And::new).orElseThrow();
   }
 
   /** Rewrites, bottom up, the expressions of one operator. */
@@ -146,6 +176,11 @@ public final class Trees {
         expression,
         org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input),
         false);
+  }
+
+  /** The position of an attribute in an operator's input. */
+  public static int ordinal(Expression attribute, Seq<Attribute> input) {
+    return ((BoundReference) bind(attribute, input)).ordinal();
   }
 
   public static ExprId newId() {

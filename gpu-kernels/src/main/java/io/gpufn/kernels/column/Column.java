@@ -45,14 +45,7 @@ public final class Column implements Serializable {
 
   /** A fixed-width column from items as {@link Kind#get} gives them. */
   public static Column fromBits(Kind kind, int size, long[] bits, @Nullable BitSet nulls) {
-    if (kind == Kind.LONG) {
-      return flat(kind, size, bits, nulls);
-    }
-    Object data = kind.newArray(size);
-    for (int i = 0; i < size; i++) {
-      kind.set(data, i, bits[i]);
-    }
-    return flat(kind, size, data, nulls);
+    return flat(kind, size, kind == Kind.LONG ? bits : kind.narrow(bits, size, 0), nulls);
   }
 
   public static Column list(int size, int[] offsets, @Nullable BitSet nulls, Column elements) {
@@ -61,6 +54,11 @@ public final class Column implements Serializable {
 
   public static Column struct(@Nullable BitSet nulls, Column... fields) {
     return new Column(Kind.STRUCT, fields[0].size, NO_OFFSETS, nulls, NO_OFFSETS, fields);
+  }
+
+  /** Rows with these fields, of which there may be none. */
+  public static Column rows(int size, List<Column> fields) {
+    return new Column(Kind.STRUCT, size, NO_OFFSETS, null, NO_OFFSETS, fields.toArray(NO_CHILDREN));
   }
 
   /** The rows that are NULL in any of the columns. */
@@ -120,6 +118,11 @@ public final class Column implements Serializable {
     return children[index];
   }
 
+  /** A struct's fields. */
+  public List<Column> fields() {
+    return List.of(children);
+  }
+
   /** A list's elements. */
   public Column elements() {
     return children[0];
@@ -136,14 +139,19 @@ public final class Column implements Serializable {
 
   /** {@link #bits(int)} of each row; for longs, the column's own array. */
   public long[] bits() {
-    if (data instanceof long[] longs) {
-      return longs;
+    return data instanceof long[] longs ? longs : kind.widen(data, size, 0);
+  }
+
+  /** {@link #orderKey} of each row; for longs, the column's own array. */
+  public long[] orderKeys() {
+    if (!kind.isFloating()) {
+      return bits();
     }
-    long[] bits = new long[size];
-    for (int i = 0; i < size; i++) {
-      bits[i] = kind.get(data, i);
+    long[] keys = new long[size];
+    for (int row = 0; row < size; row++) {
+      keys[row] = Kind.orderKey(number(row));
     }
-    return bits;
+    return keys;
   }
 
   public long orderKey(int row) {
@@ -225,15 +233,29 @@ public final class Column implements Serializable {
 
   /** The rows at the first {@code count} positions; a negative position gives NULL. */
   public Column take(int[] positions, int count) {
-    ColumnBuilder builder = ColumnBuilder.like(this, count);
-    for (int i = 0; i < count; i++) {
-      if (positions[i] < 0) {
-        builder.appendNull();
-      } else {
-        builder.append(this, positions[i]);
-      }
+    return take(positions, 0, count);
+  }
+
+  /** The rows at {@code positions[from, to)}; a negative position gives NULL. */
+  public Column take(int[] positions, int from, int to) {
+    return Gather.take(this, positions, from, to);
+  }
+
+  /** The rows of each of {@code count} parts, in their order, given each row's part. */
+  public List<Column> split(int[] parts, int count) {
+    int[] ends = new int[count + 1];
+    for (int part : parts) {
+      ends[part + 1]++;
     }
-    return builder.buildCompact();
+    Arrays.parallelPrefix(ends, Integer::sum);
+    int[] next = ends.clone();
+    int[] positions = new int[size];
+    for (int row = 0; row < size; row++) {
+      positions[next[parts[row]]++] = row;
+    }
+    return IntStream.range(0, count)
+        .mapToObj(part -> take(positions, ends[part], ends[part + 1]))
+        .toList();
   }
 
   /** The rows at these positions; a NULL or negative position gives NULL. */
@@ -241,48 +263,6 @@ public final class Column implements Serializable {
     int[] rows = new int[positions.size];
     Arrays.setAll(rows, i -> positions.isNull(i) ? -1 : (int) positions.bits(i));
     return take(rows, rows.length);
-  }
-
-  /** The first row in [from, to) that is not NULL, or else {@code to}. */
-  public int firstValid(int from, int to) {
-    return Math.min(nulls == null ? from : nulls.nextClearBit(from), to);
-  }
-
-  /**
-   * The first row in [from, to) whose order key is above, or below, {@code key}; or else {@code
-   * to}. NULLs are skipped.
-   */
-  public int firstBeyond(long key, boolean above, int from, int to) {
-    long flip = above ? 0 : -1;
-    int row = skipWorse(key, above, from, to);
-    while (row < to && (isNull(row) || (orderKey(row) ^ flip) <= (key ^ flip))) {
-      row = skipWorse(key, above, row + 1, to);
-    }
-    return row;
-  }
-
-  /** The loops in which selection spends its time. They may stop early, at a NaN. */
-  private int skipWorse(long key, boolean above, int from, int to) {
-    int row = from;
-    if (data instanceof float[] floats) {
-      float sign = above ? 1 : -1;
-      float bound = sign * (float) Kind.fromOrderKey(key);
-      while (row < to && sign * floats[row] <= bound) {
-        row++;
-      }
-    } else if (data instanceof double[] doubles) {
-      double sign = above ? 1 : -1;
-      double bound = sign * Kind.fromOrderKey(key);
-      while (row < to && sign * doubles[row] <= bound) {
-        row++;
-      }
-    } else {
-      long flip = above ? 0 : -1;
-      while (row < to && (kind.get(data, row) ^ flip) <= (key ^ flip)) {
-        row++;
-      }
-    }
-    return row;
   }
 
   /** The values as plain Java objects, for messages and tests. */
@@ -301,6 +281,10 @@ public final class Column implements Serializable {
       case STRUCT -> Stream.of(children).map(f -> f.slice(row, row + 1).toList().get(0)).toList();
       default -> Array.get(data, row);
     };
+  }
+
+  private Object writeReplace() {
+    return new PackedColumn(this);
   }
 
   @Override

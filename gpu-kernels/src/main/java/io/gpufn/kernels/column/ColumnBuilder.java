@@ -39,12 +39,24 @@ public final class ColumnBuilder {
     if (columns.size() == 1) {
       return columns.get(0);
     }
-    int rows = columns.stream().mapToInt(Column::size).reduce(0, Math::addExact);
-    ColumnBuilder builder = like(columns.get(0), rows);
+    ColumnBuilder builder = sizedFor(columns);
     for (Column column : columns) {
       builder.append(column, 0, column.size());
     }
     return builder.build();
+  }
+
+  private static ColumnBuilder sizedFor(List<Column> columns) {
+    Column model = columns.get(0);
+    ColumnBuilder[] children = new ColumnBuilder[model.childCount()];
+    Arrays.setAll(
+        children, i -> sizedFor(columns.stream().map(column -> column.child(i)).toList()));
+    ColumnBuilder builder = new ColumnBuilder(model.kind(), 0, children);
+    builder.resize(grown(0, columns.stream().mapToLong(Column::dataLength).sum()));
+    if (model.kind().hasOffsets()) {
+      builder.reserveOffsets(grown(0, columns.stream().mapToLong(Column::size).sum()));
+    }
+    return builder;
   }
 
   public int size() {
@@ -86,6 +98,19 @@ public final class ColumnBuilder {
   public void appendBytes(byte[] bytes, int from, int length) {
     appendData(bytes, from, length);
     endRow();
+  }
+
+  /** Appends a value of so many bytes, and returns where in {@link #data} to write them. */
+  public int extendBytes(int length) {
+    reserve(length);
+    dataLength += length;
+    endRow();
+    return dataLength - length;
+  }
+
+  /** The array behind the column, until the next append. */
+  public Object data() {
+    return data;
   }
 
   /** Ends a list or struct whose contents have been appended to the children. */
@@ -154,22 +179,6 @@ public final class ColumnBuilder {
       built[i] = children[i].build();
     }
     return new Column(kind, size, data, nulls, offsets, built);
-  }
-
-  /** As {@link #build}, without spare room: for a column that is kept or sent. */
-  public Column buildCompact() {
-    compact();
-    return build();
-  }
-
-  private void compact() {
-    resize(dataLength);
-    if (offsets.length > size + 1) {
-      offsets = Arrays.copyOf(offsets, size + 1);
-    }
-    for (ColumnBuilder child : children) {
-      child.compact();
-    }
   }
 
   private void setNull(int row) {

@@ -1,5 +1,7 @@
 package io.gpufn.kernels.column;
 
+import java.nio.ByteBuffer;
+
 /** How a column is stored. The order is that of {@code Kind} in {@code column.cuh}. */
 public enum Kind {
   /** Also booleans, as 0 and 1. */
@@ -71,6 +73,68 @@ public enum Kind {
       case FLOAT -> ((float[]) array)[i] = Float.intBitsToFloat((int) bits);
       case SHORT -> ((short[]) array)[i] = (short) bits;
       default -> ((byte[]) array)[i] = (byte) bits;
+    }
+  }
+
+  /** {@link #get} of the first {@code count} items, each plus {@code offset}. */
+  public long[] widen(Object array, int count, long offset) {
+    long[] bits = new long[count];
+    if (array instanceof int[] ints) {
+      for (int i = 0; i < count; i++) {
+        bits[i] = ints[i] + offset;
+      }
+    } else if (array instanceof short[] shorts) {
+      for (int i = 0; i < count; i++) {
+        bits[i] = shorts[i] + offset;
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        bits[i] = get(array, i) + offset;
+      }
+    }
+    return bits;
+  }
+
+  /** A new array in which each item is {@link #set} to its bits plus {@code offset}. */
+  public Object narrow(long[] bits, int count, long offset) {
+    Object array = newArray(count);
+    if (array instanceof int[] ints) {
+      for (int i = 0; i < count; i++) {
+        ints[i] = (int) (bits[i] + offset);
+      }
+    } else if (array instanceof short[] shorts) {
+      for (int i = 0; i < count; i++) {
+        shorts[i] = (short) (bits[i] + offset);
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        set(array, i, bits[i] + offset);
+      }
+    }
+    return array;
+  }
+
+  /** Copies items to the buffer's position. */
+  public void write(Object array, int from, int count, ByteBuffer to) {
+    switch (this) {
+      case SHORT -> to.asShortBuffer().put((short[]) array, from, count);
+      case INT -> to.asIntBuffer().put((int[]) array, from, count);
+      case LONG -> to.asLongBuffer().put((long[]) array, from, count);
+      case FLOAT -> to.asFloatBuffer().put((float[]) array, from, count);
+      case DOUBLE -> to.asDoubleBuffer().put((double[]) array, from, count);
+      default -> to.put((byte[]) array, from, count);
+    }
+  }
+
+  /** Copies items from the buffer's position. */
+  public void read(ByteBuffer from, Object array, int to, int count) {
+    switch (this) {
+      case SHORT -> from.asShortBuffer().get((short[]) array, to, count);
+      case INT -> from.asIntBuffer().get((int[]) array, to, count);
+      case LONG -> from.asLongBuffer().get((long[]) array, to, count);
+      case FLOAT -> from.asFloatBuffer().get((float[]) array, to, count);
+      case DOUBLE -> from.asDoubleBuffer().get((double[]) array, to, count);
+      default -> from.get((byte[]) array, to, count);
     }
   }
 

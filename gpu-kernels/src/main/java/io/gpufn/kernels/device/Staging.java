@@ -39,7 +39,7 @@ final class Staging implements AutoCloseable {
     for (long from = 0; from < count; from += step) {
       int items = (int) Math.min(step, count - from);
       half ^= 1;
-      write(kind, array, (int) from, items, awaitHalf(half));
+      kind.write(array, (int) from, items, awaitHalf(half));
       check(
           JCudaDriver.cuMemcpyHtoDAsync(
               Address.of(address + from * kind.width()),
@@ -70,7 +70,7 @@ final class Staging implements AutoCloseable {
       }
       if (from > 0) {
         int start = (int) (from - step);
-        read(kind, awaitHalf(half ^ 1), array, start, Math.min(step, count - start));
+        kind.read(awaitHalf(half ^ 1), array, start, Math.min(step, count - start));
       }
     }
     return array;
@@ -79,28 +79,6 @@ final class Staging implements AutoCloseable {
   private ByteBuffer awaitHalf(int which) {
     check(JCudaDriver.cuEventSynchronize(copied[which]), "finish its work");
     return memory.slice(which * HALF, HALF).order(ByteOrder.LITTLE_ENDIAN);
-  }
-
-  private static void write(Kind kind, Object array, int from, int count, ByteBuffer to) {
-    switch (kind) {
-      case SHORT -> to.asShortBuffer().put((short[]) array, from, count);
-      case INT -> to.asIntBuffer().put((int[]) array, from, count);
-      case LONG -> to.asLongBuffer().put((long[]) array, from, count);
-      case FLOAT -> to.asFloatBuffer().put((float[]) array, from, count);
-      case DOUBLE -> to.asDoubleBuffer().put((double[]) array, from, count);
-      default -> to.put((byte[]) array, from, count);
-    }
-  }
-
-  private static void read(Kind kind, ByteBuffer from, Object array, int to, int count) {
-    switch (kind) {
-      case SHORT -> from.asShortBuffer().get((short[]) array, to, count);
-      case INT -> from.asIntBuffer().get((int[]) array, to, count);
-      case LONG -> from.asLongBuffer().get((long[]) array, to, count);
-      case FLOAT -> from.asFloatBuffer().get((float[]) array, to, count);
-      case DOUBLE -> from.asDoubleBuffer().get((double[]) array, to, count);
-      default -> from.get((byte[]) array, to, count);
-    }
   }
 
   @Override

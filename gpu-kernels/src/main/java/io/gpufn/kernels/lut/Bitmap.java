@@ -30,8 +30,9 @@ final class Bitmap extends KeySet {
     bits = new long[(int) (span >>> 6) + 1];
     for (Shard shard : shards) {
       // Empty slots repeat members, so every word counts.
-      for (long word : shard.words) {
-        bits[(int) ((word - lowest) >>> 6)] |= 1L << (word - lowest);
+      for (int slot = 0; slot < shard.words.length && shard.size > 0; slot++) {
+        long offset = shard.words[slot] - lowest;
+        bits[(int) (offset >>> 6)] |= 1L << offset;
       }
     }
   }

@@ -7,6 +7,7 @@ import io.gpufn.kernels.column.Kind;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,16 +37,13 @@ public record Entries(Column words, @Nullable Column keys, @Nullable Column valu
   }
 
   /** The word of each key, NULL or not. */
-  static long[] words(Column keys, long seed) {
-    if (keys.kind() != Kind.BYTES && !keys.kind().isFloating()) {
-      return keys.bits();
+  public static long[] words(Column keys, long seed) {
+    if (keys.kind() != Kind.BYTES) {
+      return keys.orderKeys();
     }
     long[] words = new long[keys.size()];
     for (int row = 0; row < words.length; row++) {
-      words[row] =
-          keys.kind() == Kind.BYTES
-              ? Hashing.bytes((byte[]) keys.data(), keys.start(row), keys.end(row), seed)
-              : keys.orderKey(row);
+      words[row] = Hashing.bytes((byte[]) keys.data(), keys.start(row), keys.end(row), seed);
     }
     return words;
   }
@@ -76,17 +74,17 @@ public record Entries(Column words, @Nullable Column keys, @Nullable Column valu
   /** The entries of each of {@code shards} shards, a power of two. */
   public List<Entries> split(int shards) {
     long[] all = words.bits();
-    int[] counts = new int[shards];
-    for (int row = 0; row < size(); row++) {
-      counts[CuckooTable.shardOf(Hashing.mix(all[row]), shards)]++;
-    }
-    int[][] rows = new int[shards][];
-    Arrays.setAll(rows, shard -> new int[counts[shard]]);
-    for (int row = size() - 1; row >= 0; row--) {
-      int shard = CuckooTable.shardOf(Hashing.mix(all[row]), shards);
-      rows[shard][--counts[shard]] = row;
-    }
-    return Stream.of(rows).map(some -> take(some, some.length)).toList();
+    int[] parts = new int[size()];
+    Arrays.setAll(parts, row -> CuckooTable.shardOf(Hashing.mix(all[row]), shards));
+    List<Column> fields = Stream.of(words, keys, values).filter(Objects::nonNull).toList();
+    return Column.rows(size(), fields).split(parts, shards).stream()
+        .map(
+            part ->
+                new Entries(
+                    part.child(0),
+                    keys == null ? null : part.child(1),
+                    values == null ? null : part.child(fields.size() - 1)))
+        .toList();
   }
 
   Entries take(int[] rows, int count) {

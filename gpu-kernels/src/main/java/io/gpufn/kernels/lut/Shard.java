@@ -2,27 +2,30 @@ package io.gpufn.kernels.lut;
 
 import io.gpufn.kernels.Hashing;
 import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.Kind;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One independently built part of a cuckoo table. A key is in one of two buckets of four slots.
  *
- * <p>The JVM first reads {@code tags}, one hash byte per slot, which stay in cache far longer than
- * the words do. A GPU reads only {@code words}: the first bucket, and the second if the first has
- * overflowed, which a first word greater than the last says. No key is reserved to mark an empty
- * slot: it repeats a real word, that of the bucket's first slot if there is one.
+ * <p>A probe reads the second bucket only if keys have overflowed from the first. The JVM starts
+ * with {@code tags}, one byte per slot, which stay in cache far longer than the words do: seven
+ * bits of the slot's hash, and one bit that says whether a quarter of all hashes has overflowed. A
+ * GPU reads only {@code words}, where a first word greater than the last marks an overflow. No key
+ * is reserved for empty slots: they repeat a real word, that of the bucket's first slot if it has
+ * one.
  */
 public final class Shard implements Serializable {
   static final int SLOTS = 4;
   private static final long serialVersionUID = 1;
-  private static final long LOW_BITS = 0x0101010101010101L;
-  private static final long SEVEN_BITS = 0x7F7F7F7F7F7F7F7FL;
+  private static final int TAG_BITS = 0x7F7F7F7F;
 
   final int size;
 
-  /** Per bucket; the first slot's tag is the lowest byte. */
+  /** Per bucket, of which there is at least one; the first slot's tag is the lowest byte. */
   final int[] tags;
 
   final long[] words;
@@ -51,6 +54,30 @@ public final class Shard implements Serializable {
     this.bounds = bounds;
   }
 
+  /** Java's own serialization writes arrays an item at a time; columns go in bulk. */
+  private Object writeReplace() {
+    return new Packed(
+        size,
+        Column.flat(Kind.INT, tags.length, tags, null),
+        Column.flat(Kind.LONG, words.length, words, null),
+        keys,
+        values,
+        bounds);
+  }
+
+  private record Packed(
+      int size,
+      Column tags,
+      Column words,
+      @Nullable Column keys,
+      @Nullable Column values,
+      Column bounds)
+      implements Serializable {
+    private Object readResolve() {
+      return new Shard(size, (int[]) tags.data(), words.bits(), keys, values, bounds);
+    }
+  }
+
   public long bytes() {
     return 4L * tags.length
         + 8L * words.length
@@ -71,36 +98,58 @@ public final class Shard implements Serializable {
   }
 
   /** Never 0, which is an empty slot's tag. */
-  static int tag(long hash) {
-    int tag = (int) hash & 0xFF;
+  static int tag(int hash) {
+    int tag = hash & 0x7F;
     return tag + ((tag - 1) >>> 31);
   }
 
-  /** The top bit of each byte whose slot has the hash's tag: the first bucket, then the second. */
-  long matches(long hash, int first, int second) {
-    long difference =
-        ((tags[first] & 0xFFFFFFFFL) | (long) tags[second] << 32) ^ (tag(hash) * LOW_BITS);
-    return ~(((difference & SEVEN_BITS) + SEVEN_BITS) | difference | SEVEN_BITS);
+  /** The bit of a bucket's tags that says that keys with hashes like this one have overflowed. */
+  static int overflowBit(int hash) {
+    // 0x80 shifted by 0, 8, 16 or 24; a variable shift would not vectorize.
+    return (0x80 + (hash & 0x80) * 0xFF) * (1 + (hash >>> 8 & 1) * 0xFFFF);
   }
 
-  /** The slot of the lowest of {@link #matches}, computed without a branch. */
-  static int firstMatch(long matches, int first, int second) {
-    int position = Long.numberOfTrailingZeros(matches) / Byte.SIZE;
-    int inSecond = -(position >> 2 & 1);
-    return (first ^ ((first ^ second) & inSecond)) * SLOTS + (position & 3);
+  static boolean hasOverflowed(int tags) {
+    return (tags & ~TAG_BITS) != 0;
+  }
+
+  /** How many slots are in use; they are the first. */
+  static int fill(int tags) {
+    return SLOTS - Integer.numberOfLeadingZeros(tags & TAG_BITS) / Byte.SIZE;
+  }
+
+  /** The bucket's tags with one slot's changed. */
+  static int withTag(int tags, int position, int tag) {
+    return (tags & ~(0x7F << position * Byte.SIZE)) | tag << position * Byte.SIZE;
+  }
+
+  static int tagAt(int tags, int position) {
+    return tags >>> position * Byte.SIZE & 0x7F;
+  }
+
+  /** The top bit of each byte whose slot has the hash's tag. */
+  static int matches(int tags, int hash) {
+    return ~(((tags & TAG_BITS) ^ (tag(hash) * 0x01010101)) + TAG_BITS) & ~TAG_BITS;
+  }
+
+  /** The slot of the lowest of {@link #matches}. */
+  static int firstMatch(int matches, int bucket) {
+    return bucket * SLOTS + (Integer.numberOfTrailingZeros(matches) >>> 3);
   }
 
   /** The key's slot, or -1. {@code bytes} is null for a fixed-width key. */
   int find(long word, long hash, byte @Nullable [] bytes, int from, int to) {
-    int buckets = tags.length;
-    if (buckets == 0) {
-      return -1;
-    }
-    long place = place(hash, buckets);
-    int first = firstBucket(place, buckets);
-    int second = secondBucket(place, buckets);
-    for (long left = matches(hash, first, second); left != 0; left &= left - 1) {
-      int slot = firstMatch(left, first, second);
+    long place = place(hash, tags.length);
+    int bucket = firstBucket(place, tags.length);
+    int slot = findIn(bucket, word, hash, bytes, from, to);
+    return slot >= 0 || (tags[bucket] & overflowBit((int) hash)) == 0
+        ? slot
+        : findIn(secondBucket(place, tags.length), word, hash, bytes, from, to);
+  }
+
+  private int findIn(int bucket, long word, long hash, byte @Nullable [] bytes, int from, int to) {
+    for (int left = matches(tags[bucket], (int) hash); left != 0; left &= left - 1) {
+      int slot = firstMatch(left, bucket);
       if (bytes == null ? words[slot] == word : hasBytes(slot, bytes, from, to)) {
         return slot;
       }
@@ -115,6 +164,10 @@ public final class Shard implements Serializable {
 
   /** The least and the greatest of non-NULL keys. */
   static Column bounds(Column keys) {
+    if (keys.size() > 0 && keys.data() instanceof long[] words) {
+      LongSummaryStatistics range = Arrays.stream(words, 0, keys.size()).summaryStatistics();
+      return Column.flat(Kind.LONG, 2, new long[] {range.getMin(), range.getMax()}, null);
+    }
     int[] extremes = {0, 0};
     for (int row = 1; row < keys.size(); row++) {
       if (keys.compare(row, keys, extremes[0]) < 0) {

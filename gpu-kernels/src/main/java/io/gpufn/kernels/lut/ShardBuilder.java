@@ -20,19 +20,17 @@ public final class ShardBuilder {
   private final Entries entries;
   private final long[] entryWords;
   private final int buckets;
-  private final long[] words;
+  private final int[] tags;
   private final int[] entryAt;
-  private final byte[] fill;
   private int size;
 
   private ShardBuilder(Entries entries, int buckets) {
     this.entries = entries;
     this.buckets = buckets;
     entryWords = entries.words().bits();
-    words = new long[Math.multiplyExact(buckets, SLOTS)];
-    entryAt = new int[words.length];
+    tags = new int[buckets];
+    entryAt = new int[Math.multiplyExact(buckets, SLOTS)];
     Arrays.fill(entryAt, EMPTY);
-    fill = new byte[buckets];
   }
 
   /**
@@ -54,7 +52,7 @@ public final class ShardBuilder {
   }
 
   private static ShardBuilder place(Entries entries) {
-    int buckets = (int) Math.ceil(entries.size() / (LOAD * SLOTS));
+    int buckets = (int) (entries.size() / (LOAD * SLOTS)) + 1;
     // The bucket count seeds both hashes, so one bucket more is a wholly new attempt.
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++, buckets += 1 + buckets / 256) {
       ShardBuilder builder = new ShardBuilder(entries, buckets);
@@ -65,28 +63,30 @@ public final class ShardBuilder {
     throw new IllegalStateException("No cuckoo table holds these " + entries.size() + " keys");
   }
 
+  /** Reads only the tags, which fit in cache, unless an entry repeats or must evict another. */
   private boolean insertAll() {
     for (int entry = 0; entry < entries.size(); entry++) {
-      long place = Shard.place(Hashing.mix(entryWords[entry]), buckets);
+      long hash = Hashing.mix(entryWords[entry]);
+      long place = Shard.place(hash, buckets);
       int first = Shard.firstBucket(place, buckets);
-      // Buckets never empty, so a key is in its second only if its first is full.
-      if (holds(first, entry)
-          || (fill[first] == SLOTS && holds(Shard.secondBucket(place, buckets), entry))) {
+      if (holds(first, entry, hash)
+          || ((tags[first] & Shard.overflowBit((int) hash)) != 0
+              && holds(Shard.secondBucket(place, buckets), entry, hash))) {
         continue;
       }
       size++;
-      if (!add(first, entry) && !displace(entry, first)) {
+      if (!add(first, entry, hash) && !displace(entry, first)) {
         return false;
       }
     }
     return true;
   }
 
-  private boolean holds(int bucket, int entry) {
-    long word = entryWords[entry];
-    for (int slot = bucket * SLOTS; slot < (bucket + 1) * SLOTS; slot++) {
-      if (words[slot] == word && entryAt[slot] != EMPTY && entries.sameKey(entry, entryAt[slot])) {
-        requireSameValue(entry, entryAt[slot]);
+  private boolean holds(int bucket, int entry, long hash) {
+    for (int left = Shard.matches(tags[bucket], (int) hash); left != 0; left &= left - 1) {
+      int other = entryAt[Shard.firstMatch(left, bucket)];
+      if (entryWords[other] == entryWords[entry] && entries.sameKey(entry, other)) {
+        requireSameValue(entry, other);
         return true;
       }
     }
@@ -100,34 +100,34 @@ public final class ShardBuilder {
     }
   }
 
-  private boolean add(int bucket, int entry) {
-    if (fill[bucket] == SLOTS) {
-      return false;
+  private boolean add(int bucket, int entry, long hash) {
+    int fill = Shard.fill(tags[bucket]);
+    if (fill < SLOTS) {
+      put(bucket, fill, entry, Shard.tag((int) hash));
     }
-    put(bucket * SLOTS + fill[bucket]++, entry);
-    return true;
+    return fill < SLOTS;
   }
 
-  private void put(int slot, int entry) {
-    entryAt[slot] = entry;
-    words[slot] = entryWords[entry];
+  private void put(int bucket, int position, int entry, int tag) {
+    entryAt[bucket * SLOTS + position] = entry;
+    tags[bucket] = Shard.withTag(tags[bucket], position, tag);
   }
 
   /** A random walk: the entry moves to its other bucket, and evicts one there if that is full. */
   private boolean displace(int entry, int fullBucket) {
-    long word = entryWords[entry];
     int bucket = fullBucket;
     for (int step = 0; step < MAX_EVICTIONS; step++) {
-      long place = Shard.place(Hashing.mix(word), buckets);
+      long hash = Hashing.mix(entryWords[entry]);
+      long place = Shard.place(hash, buckets);
       int first = Shard.firstBucket(place, buckets);
+      tags[first] |= Shard.overflowBit((int) hash);
       bucket = bucket == first ? Shard.secondBucket(place, buckets) : first;
-      if (add(bucket, entry)) {
+      if (add(bucket, entry, hash)) {
         return true;
       }
-      int slot = bucket * SLOTS + Hashing.below(Hashing.random(place, step), SLOTS);
-      int evicted = entryAt[slot];
-      word = words[slot];
-      put(slot, entry);
+      int position = Hashing.below(Hashing.random(place, step), SLOTS);
+      int evicted = entryAt[bucket * SLOTS + position];
+      put(bucket, position, entry, Shard.tag((int) hash));
       entry = evicted;
     }
     return false;
@@ -138,28 +138,16 @@ public final class ShardBuilder {
   }
 
   private Shard finish() {
-    boolean[] overflowed = new boolean[buckets];
-    for (int slot = 0; slot < words.length; slot++) {
-      int first = Shard.firstBucket(Shard.place(Hashing.mix(words[slot]), buckets), buckets);
-      if (first != slot / SLOTS && entryAt[slot] != EMPTY) {
-        overflowed[first] = true;
-      }
-    }
-    int[] tags = new int[buckets];
+    // An empty slot gets some real word here, which is right for an empty bucket.
+    long[] words = entries.words().take(entryAt, entryAt.length).bits();
     for (int bucket = 0; bucket < buckets; bucket++) {
       int base = bucket * SLOTS;
-      if (fill[bucket] == SLOTS && words[base] > words[base + SLOTS - 1] != overflowed[bucket]) {
-        swap(base, base + SLOTS - 1);
+      int fill = Shard.fill(tags[bucket]);
+      if (fill == SLOTS) {
+        signalOverflow(words, bucket);
       }
-      if (overflowed[bucket]) {
-        breakTie(base);
-      }
-      for (int i = 0; i < SLOTS; i++) {
-        if (i < fill[bucket]) {
-          tags[bucket] |= Shard.tag(Hashing.mix(words[base + i])) << (i * Byte.SIZE);
-        } else {
-          words[base + i] = i > 0 ? words[base] : entryWords[0];
-        }
+      for (int slot = base + Math.max(fill, 1); slot < base + SLOTS; slot++) {
+        words[slot] = words[base];
       }
     }
     Column keys = entries.keys();
@@ -173,23 +161,30 @@ public final class ShardBuilder {
         Shard.bounds(entries.comparableKeys()));
   }
 
-  /** Two byte keys can share a word, and then cannot be the pair that signals an overflow. */
-  private void breakTie(int base) {
-    int last = base + SLOTS - 1;
-    for (int slot = base + 1; words[base] == words[last]; slot++) {
-      if (slot == last) {
+  /** Orders a full bucket so that its first word is greater than its last if it has overflowed. */
+  private void signalOverflow(long[] words, int bucket) {
+    int base = bucket * SLOTS;
+    int last = SLOTS - 1;
+    // Two byte keys can share a word, and then cannot be that pair.
+    for (int position = 1; words[base] == words[base + last]; position++) {
+      if (position == last) {
         throw new IllegalStateException("Four different keys have the same 64-bit hash");
       }
-      swap(slot, words[slot] > words[base] ? base : last);
+      swap(words, bucket, position, last);
+    }
+    if (words[base] > words[base + last] != Shard.hasOverflowed(tags[bucket])) {
+      swap(words, bucket, 0, last);
     }
   }
 
-  private void swap(int slot, int other) {
-    int entry = entryAt[slot];
-    long word = words[slot];
-    entryAt[slot] = entryAt[other];
-    words[slot] = words[other];
-    entryAt[other] = entry;
-    words[other] = word;
+  private void swap(long[] words, int bucket, int position, int other) {
+    int base = bucket * SLOTS;
+    int entry = entryAt[base + position];
+    int tag = Shard.tagAt(tags[bucket], position);
+    long word = words[base + position];
+    put(bucket, position, entryAt[base + other], Shard.tagAt(tags[bucket], other));
+    put(bucket, other, entry, tag);
+    words[base + position] = words[base + other];
+    words[base + other] = word;
   }
 }

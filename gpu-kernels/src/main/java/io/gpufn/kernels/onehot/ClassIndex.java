@@ -21,6 +21,10 @@ import java.util.function.Supplier;
  *     keeps it apart from a NULL input
  */
 public record ClassIndex(Classes classes, boolean nullForNoClass) implements Operation {
+  /** Turns the compact form's {@link #NO_CLASS} into NULL. */
+  public static final ClassIndex VISIBLE =
+      new ClassIndex(new Classes(Integer.MAX_VALUE, Unknown.ZEROS), true);
+
   public static final int NO_CLASS = -1;
   private static final CudaFunction CLASS_INDEX = new CudaFunction("onehot", "class_index");
 

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 
 /** Expands each {@link ClassIndex}, at any nesting, to a list of floats with at most one 1. */
 public record Densify(Classes classes) implements Operation {
-  private static final CudaFunction LENGTHS = new CudaFunction("onehot", "dense_lengths");
+  static final CudaFunction LENGTHS = new CudaFunction("onehot", "dense_lengths");
   private static final CudaFunction SET_ONES = new CudaFunction("onehot", "dense_set_ones");
 
   @Override

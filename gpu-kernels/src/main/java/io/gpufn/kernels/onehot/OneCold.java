@@ -6,6 +6,7 @@ import io.gpufn.kernels.Operation;
 import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.column.Search;
 import io.gpufn.kernels.device.CudaFunction;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
@@ -58,16 +59,16 @@ public record OneCold(boolean labelled) implements Operation {
   }
 
   private static int hottest(Column scores, int from, int to) {
-    int best = scores.firstValid(from, to);
+    int best = Search.firstValid(scores, from, to);
     if (best == to) {
       return NONE;
     }
     long bestKey = scores.orderKey(best);
-    for (int i = best; (i = scores.firstBeyond(bestKey, true, i + 1, to)) < to; ) {
+    for (int i = best; (i = Search.firstBeyond(scores, bestKey, true, i + 1, to)) < to; ) {
       best = i;
       bestKey = scores.orderKey(i);
     }
-    boolean allZero = bestKey == 0 && scores.firstBeyond(0, false, from, to) == to;
+    boolean allZero = bestKey == 0 && Search.firstBeyond(scores, 0, false, from, to) == to;
     return allZero || (bestKey == NAN_KEY && scores.kind().isFloating()) ? NONE : best - from;
   }
 

@@ -25,11 +25,11 @@ public final class Operand {
     return new Operand(bits, nulls, base, stride);
   }
 
-  boolean has(int element) {
+  public boolean has(int element) {
     return bits != null && (nulls == null || !nulls.get(base + element * stride));
   }
 
-  long get(int element) {
+  public long get(int element) {
     return bits == null ? 0 : bits[base + element * stride];
   }
 }

@@ -1,6 +1,8 @@
 package io.gpufn.kernels.shuffle;
 
 import io.gpufn.kernels.Hashing;
+import java.util.Arrays;
+import java.util.function.LongConsumer;
 
 /**
  * A stateless random permutation of 0..n-1: the 24-round Feistel bijection of "Bandwidth-Optimal
@@ -40,6 +42,19 @@ public final class Permutation {
       keys[2 * j + 1] = (int) (pair >>> 32);
     }
     return new Permutation(n, keys);
+  }
+
+  /** Visits the values at positions [from, to), in order. */
+  public void forEach(long from, long to, LongConsumer visit) {
+    long[] values = new long[(int) Math.min(to - from, 8 * LANES)];
+    for (long first = from; first < to; first += values.length) {
+      int count = (int) Math.min(values.length, to - first);
+      for (int i = 0; i < count; i++) {
+        values[i] = first + i;
+      }
+      apply(values, 0, count);
+      Arrays.stream(values, 0, count).forEach(visit);
+    }
   }
 
   /** Replaces each of {@code values[from, to)}, which must be in 0..n-1, by its image. */

@@ -1,6 +1,7 @@
 package io.gpufn.kernels.topk;
 
 import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.Search;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -33,13 +34,13 @@ public final class Selection {
     Selection selection = new Selection(k, to - from);
     // Flipped so that the best key is the least.
     long flip = largest ? -1 : 0;
-    int i = scores.firstValid(from, to);
-    for (; i < to && !selection.isFull(); i = scores.firstValid(i + 1, to)) {
+    int i = Search.firstValid(scores, from, to);
+    for (; i < to && !selection.isFull(); i = Search.firstValid(scores, i + 1, to)) {
       selection.add(scores.orderKey(i) ^ flip, i);
     }
     while (i < to) {
       long worst = selection.cut() ^ flip;
-      while (!selection.isFull() && (i = scores.firstBeyond(worst, largest, i, to)) < to) {
+      while (!selection.isFull() && (i = Search.firstBeyond(scores, worst, largest, i, to)) < to) {
         selection.add(scores.orderKey(i) ^ flip, i);
         i++;
       }
@@ -83,22 +84,14 @@ public final class Selection {
     int[] sorted = new int[size];
     int[] tiesPlaced = new int[size];
     for (int i = 0; i < size; i++) {
-      int rank = countBelow(scratch, size, keys[i]);
+      int rank = Search.countBelow(scratch, size, keys[i]);
       sorted[rank + tiesPlaced[rank]++] = positions[i];
     }
     return sorted;
   }
 
-  private static int countBelow(long[] sorted, int size, long key) {
-    int low = 0;
-    for (int span = size; span > 1; span -= span / 2) {
-      low += sorted[low + span / 2 - 1] < key ? span / 2 : 0;
-    }
-    return low;
-  }
-
   /** Quickselect: the value that would be at index n if the first {@code size} were sorted. */
-  public static long nthLeast(long[] values, int size, int n) {
+  private static long nthLeast(long[] values, int size, int n) {
     int low = 0;
     int high = size - 1;
     while (low < high) {

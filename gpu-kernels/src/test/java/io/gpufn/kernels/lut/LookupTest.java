@@ -115,7 +115,7 @@ class LookupTest {
   @Test
   void anyKeysTakeAtMostThirteenBytesEach() {
     int n = 200_000;
-    int buckets = (int) Math.ceil(n / 3.2);
+    int buckets = (int) (n / 3.2) + 1;
     // The last are keys that all start in the first 1/64 of the first attempt's buckets.
     for (LongStream keys :
         List.of(

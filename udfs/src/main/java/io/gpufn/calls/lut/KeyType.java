@@ -2,6 +2,7 @@ package io.gpufn.calls.lut;
 
 import io.gpufn.bridge.Errors;
 import io.gpufn.bridge.Layout;
+import io.gpufn.bridge.Types;
 import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.Operation;
@@ -14,19 +15,21 @@ import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
 import io.gpufn.kernels.lut.Entries;
 import java.io.Serializable;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.util.CollationFactory;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
  * How keys of one type are looked up. Tables know fixed-width values and bytes. Any other key, such
- * as a collated string or a struct, is first encoded as bytes that are equal exactly where IN says
- * that the keys are.
+ * as a collated string or a struct, is first encoded as bytes that compare as Spark compares the
+ * keys.
  */
 public record KeyType(DataType type) implements Serializable {
   public boolean needsEncoding() {
@@ -37,9 +40,18 @@ public record KeyType(DataType type) implements Serializable {
 
   /** The keys as a table takes them. */
   public Column encode(Column keys) {
-    if (!needsEncoding()) {
-      return keys;
-    }
+    return needsEncoding() ? toBytes(keys) : keys;
+  }
+
+  /**
+   * Whether a sort needs {@link #toBytes}. A wide decimal's own bytes are equal but not ordered.
+   */
+  public boolean sortNeedsEncoding() {
+    return needsEncoding() || (type instanceof DecimalType && !Types.isFixedWidth(type));
+  }
+
+  /** The keys as bytes whose unsigned order is theirs. */
+  public Column toBytes(Column keys) {
     Layout layout = Layout.of(type);
     ColumnBuilder encoded = new ColumnBuilder(Kind.BYTES, keys.size());
     Output out = new Output();
@@ -65,14 +77,31 @@ public record KeyType(DataType type) implements Serializable {
       return buffer;
     }
 
+    /** Ends in two zeros, and escapes its own, so that a prefix sorts first. */
     void bytes(byte[] bytes, int from, int length) {
-      room(Integer.BYTES + length).putInt(length).put(bytes, from, length);
+      ByteBuffer out = room(2 * length + 2);
+      for (int i = from; i < from + length; i++) {
+        out.put(bytes[i]);
+        if (bytes[i] == 0) {
+          out.put((byte) 1);
+        }
+      }
+      out.putShort((short) 0);
+    }
+
+    void signed(long value) {
+      room(Long.BYTES).putLong(value ^ Long.MIN_VALUE);
     }
   }
 
   private static void write(Layout layout, Column column, int row, Output out) {
     if (column.kind().isFixedWidth()) {
-      out.room(Long.BYTES).putLong(column.orderKey(row));
+      out.signed(column.orderKey(row));
+    } else if (layout.type() instanceof DecimalType) {
+      BigInteger unscaled =
+          new BigInteger((byte[]) column.data(), column.start(row), column.length(row));
+      out.signed(unscaled.shiftRight(Long.SIZE).longValue());
+      out.room(Long.BYTES).putLong(unscaled.longValue());
     } else if (layout.type() instanceof StringType text && !text.supportsBinaryEquality()) {
       UTF8String value = (UTF8String) layout.value(column, row);
       byte[] key = CollationFactory.fetchCollation(text.collationId()).sortKeyFunction.apply(value);
@@ -80,10 +109,10 @@ public record KeyType(DataType type) implements Serializable {
     } else if (column.kind() == Kind.BYTES) {
       out.bytes((byte[]) column.data(), column.start(row), column.length(row));
     } else if (column.kind() == Kind.LIST) {
-      out.room(Integer.BYTES).putInt(column.length(row));
       for (int i = column.start(row); i < column.end(row); i++) {
         writeNullable(layout.child(0), column.elements(), i, out);
       }
+      out.room(1).put((byte) 0);
     } else {
       for (int i = 0; i < column.childCount(); i++) {
         writeNullable(layout.child(i), column.child(i), row, out);
@@ -92,7 +121,7 @@ public record KeyType(DataType type) implements Serializable {
   }
 
   private static void writeNullable(Layout layout, Column column, int row, Output out) {
-    out.room(1).put((byte) (column.isNull(row) ? 0 : 1));
+    out.room(1).put((byte) (column.isNull(row) ? 1 : 2));
     if (!column.isNull(row)) {
       write(layout, column, row, out);
     }

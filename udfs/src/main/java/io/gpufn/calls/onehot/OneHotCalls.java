@@ -16,6 +16,7 @@ import io.gpufn.kernels.onehot.Densify;
 import io.gpufn.kernels.onehot.LabelAt;
 import io.gpufn.kernels.onehot.OneCold;
 import io.gpufn.kernels.onehot.Vocabulary;
+import io.gpufn.kernels.onehot.Width;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,11 @@ public final class OneHotCalls {
     Call densify = densify(index.resultType(), classes);
     return Call.of(
         ONE_HOT, new Chain(index.operation(), densify.operation()), densify.resultType(), x);
+  }
+
+  /** The length of the dense form of a flat {@link #index}. */
+  public static Call width(Classes classes) {
+    return Call.of(ONE_HOT, new Width(classes), DataTypes.IntegerType, DataTypes.IntegerType);
   }
 
   /** Sparse Spark ML vectors; {@code vectorType} is MLlib's. */

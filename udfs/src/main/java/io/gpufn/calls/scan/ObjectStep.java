@@ -61,7 +61,8 @@ public final class ObjectStep implements Step {
     return null;
   }
 
-  Column handles(Layout layout, Column values) {
+  /** A column of handles to these values. */
+  public Column handles(Layout layout, Column values) {
     long[] handles = new long[values.size()];
     for (int row = 0; row < handles.length; row++) {
       Object value = layout.value(values, row);
@@ -70,7 +71,8 @@ public final class ObjectStep implements Step {
     return Column.flat(Kind.LONG, handles.length, handles, values.nulls());
   }
 
-  Column values(Column handles) {
+  /** The results that these handles stand for. */
+  public Column values(Column handles) {
     Layout layout = Layout.of(type);
     ColumnBuilder values = layout.newBuilder(handles.size());
     for (int row = 0; row < handles.size(); row++) {

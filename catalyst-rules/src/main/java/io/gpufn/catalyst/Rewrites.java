@@ -1,0 +1,44 @@
+package io.gpufn.catalyst;
+
+import io.gpufn.catalyst.call.RapidsSwap;
+import io.gpufn.catalyst.exec.Placement;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.CollationKey;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
+import org.apache.spark.sql.classic.SparkSession;
+
+/** When built-in SQL may be moved onto our operators. */
+public final class Rewrites {
+  private Rewrites() {}
+
+  /**
+   * Not under the RAPIDS Accelerator, whose own operators stay on the GPU. Nor under {@code gpu}
+   * without a device, where a rewrite would turn a query that works into an error.
+   */
+  public static boolean areOn(SparkSession session) {
+    return Settings.REWRITES.get()
+        && Installation.hasExtension(session)
+        && !RapidsSwap.isPluginActive(session)
+        && (Settings.BACKEND.get() != Settings.Backend.GPU
+            || Placement.missingGpu(session).isEmpty());
+  }
+
+  /** Whether evaluating an expression cannot fail, so that it does not matter on which rows. */
+  public static boolean neverFails(Expression expression) {
+    boolean safe =
+        expression instanceof Attribute
+            || expression instanceof Literal
+            || expression instanceof GetStructField
+            || expression instanceof KnownFloatingPointNormalized
+            || expression instanceof NormalizeNaNAndZero
+            || expression instanceof CollationKey
+            || (expression instanceof Cast cast
+                && Cast.canUpCast(cast.child().dataType(), cast.dataType()));
+    return safe && expression.children().forall(Rewrites::neverFails);
+  }
+}

@@ -1,0 +1,125 @@
+package io.gpufn.catalyst.lut;
+
+import static io.gpufn.catalyst.tree.Scala.seq;
+
+import io.gpufn.bridge.Layout;
+import io.gpufn.bridge.SharedTable;
+import io.gpufn.calls.lut.LookupCalls;
+import io.gpufn.catalyst.call.KernelCall;
+import io.gpufn.catalyst.tree.Node;
+import io.gpufn.catalyst.tree.Trees;
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.lut.KeySet;
+import java.util.List;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.execution.BaseSubqueryExec;
+import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
+/** A subquery that reads the least (0) or the greatest (1) key of a set, on the driver. */
+public final class KeyBoundExec extends BaseSubqueryExec implements Node {
+  private static final long serialVersionUID = 1;
+
+  private final Expression tableId;
+  private final int which;
+  private final Attribute bound;
+
+  public KeyBoundExec(Expression tableId, int which, Attribute bound) {
+    this.tableId = tableId;
+    this.which = which;
+    this.bound = bound;
+  }
+
+  /** The bound of a call's set. It is NULL, which no scan pushes down, if there is none. */
+  static Expression bound(KernelCall call, int which) {
+    DataType type = call.arguments().get(0).dataType();
+    SharedTable known = call.call().table();
+    if (known != null) {
+      return new Literal(bound(known, which, type), type);
+    }
+    return new org.apache.spark.sql.execution.ScalarSubquery(
+        new KeyBoundExec(call.tableId().orElseThrow(), which, Trees.attribute("bound", type, true)),
+        Trees.newId());
+  }
+
+  private static @Nullable Object bound(SharedTable table, int which, DataType type) {
+    Column bounds = ((KeySet) table.get()).bounds();
+    Layout layout = Layout.of(type);
+    if (bounds.size() == 0 || bounds.kind() == Kind.BYTES) {
+      return bounds.size() == 0 ? null : layout.value(bounds, which);
+    }
+    // The set's integers may be wider than the column's.
+    long greatest = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * layout.kind().width());
+    return layout.value(
+        layout.singleBits(Math.max(~greatest, Math.min(greatest, bounds.bits(which)))), 0);
+  }
+
+  @Override
+  public List<Object> fields() {
+    return List.of(tableId, which, bound);
+  }
+
+  @Override
+  public String name() {
+    return which == 0 ? "least key" : "greatest key";
+  }
+
+  @Override
+  public SparkPlan child() {
+    return new LocalTableScanExec(seq(bound), seq(), Option.empty());
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return outputSet();
+  }
+
+  @Override
+  public Seq<SparkPlan> children() {
+    return seq();
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
+    return this;
+  }
+
+  @Override
+  public InternalRow[] executeCollect() {
+    prepare();
+    waitForSubqueries();
+    long id = (Long) tableId.eval(null);
+    Object value =
+        SharedTable.isTooLarge(id)
+            ? null
+            : bound(SharedTable.find(LookupCalls.CONTAINS, id), which, bound.dataType());
+    return new InternalRow[] {new GenericInternalRow(new Object[] {value})};
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    throw new IllegalStateException("A subquery is only ever collected");
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return hasSameFields(other);
+  }
+
+  @Override
+  public int hashCode() {
+    return super.hashCode();
+  }
+}

@@ -1,0 +1,52 @@
+package io.gpufn.catalyst.scan;
+
+import io.gpufn.catalyst.tree.Scala;
+import io.gpufn.catalyst.tree.UnaryLogicalPlan;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.collection.immutable.Seq;
+
+/** Adds a column for each {@link ScanWindowFunction}, scanned in order within each group. */
+public final class WindowScan extends UnaryLogicalPlan {
+  private final Seq<Attribute> groups;
+  private final Seq<SortOrder> order;
+  private final Seq<Expression> scans;
+  private final Seq<Attribute> results;
+
+  public WindowScan(
+      Seq<Attribute> groups,
+      Seq<SortOrder> order,
+      Seq<Expression> scans,
+      Seq<Attribute> results,
+      LogicalPlan child) {
+    super(child);
+    this.groups = groups;
+    this.order = order;
+    this.scans = scans;
+    this.results = results;
+  }
+
+  @Override
+  public List<Object> fields() {
+    return List.of(groups, order, scans, results, child);
+  }
+
+  @Override
+  protected LogicalPlan withChild(LogicalPlan newChild) {
+    return new WindowScan(groups, order, scans, results, newChild);
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return Scala.concat(child.output(), results);
+  }
+
+  @Override
+  public SparkPlan plan(SparkPlan plannedChild) {
+    return new WindowScanExec(groups, order, scans, results, plannedChild);
+  }
+}

@@ -1,0 +1,225 @@
+package io.gpufn.catalyst.shuffle;
+
+import static io.gpufn.catalyst.tree.Scala.list;
+import static io.gpufn.catalyst.tree.Scala.seq;
+
+import io.gpufn.bridge.Errors;
+import io.gpufn.calls.shuffle.ShuffleCalls;
+import io.gpufn.catalyst.exec.Batches;
+import io.gpufn.catalyst.tree.Rdds;
+import io.gpufn.catalyst.tree.Scala;
+import io.gpufn.catalyst.tree.Trees;
+import io.gpufn.catalyst.tree.UnarySparkPlan;
+import io.gpufn.kernels.Hashing;
+import io.gpufn.kernels.column.Search;
+import io.gpufn.kernels.shuffle.Permutation;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.roaringbitmap.longlong.LongIterator;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+import scala.collection.immutable.Seq;
+
+/**
+ * Runs {@link SampleRows} with no shuffle. It counts each partition's rows, and finds how many of k
+ * random positions fall in each. Each task then draws that many of its own rows, and stops reading
+ * at the last. Only the counts must hold from one pass to the next, not the order of the rows.
+ */
+public final class SampleRowsExec extends UnarySparkPlan {
+  private static final long serialVersionUID = 1;
+
+  /** The positions that one thread works through in about a tenth of a second. */
+  private static final long POSITIONS_PER_TASK = 1 << 22;
+
+  private static final int MAX_TASKS = 256;
+
+  private final long k;
+  private final long seed;
+
+  public SampleRowsExec(long k, long seed, SparkPlan child) {
+    super(child);
+    this.k = k;
+    this.seed = seed;
+  }
+
+  @Override
+  public List<Object> fields() {
+    return List.of(k, seed, child);
+  }
+
+  @Override
+  protected SparkPlan withChild(SparkPlan newChild) {
+    return new SampleRowsExec(k, seed, newChild);
+  }
+
+  @Override
+  public String nodeName() {
+    return "GpuFnSampleRows";
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return child.output();
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    SparkPlan source = Batches.unconverted(child);
+    long[] sizes = sizes(source);
+    long[] shares = shares(sizes);
+    long base = seed;
+    Seq<Attribute> columns = output();
+    if (!source.supportsColumnar()) {
+      return Rdds.mapPartitions(
+          source.execute(),
+          InternalRow.class,
+          (partition, rows) -> {
+            AtomicReference<InternalRow> row = new AtomicReference<>();
+            return pick(
+                positions(sizes, shares, base, partition),
+                () -> {
+                  row.set(rows.next());
+                  return 1;
+                },
+                rows::hasNext,
+                index -> row.get());
+          });
+    }
+    return Rdds.mapPartitions(
+        source.executeColumnar(),
+        InternalRow.class,
+        (partition, batches) -> {
+          UnsafeProjection copy =
+              UnsafeProjection.create(seq(Scala.<Expression>list(columns)), columns);
+          AtomicReference<ColumnarBatch> batch = new AtomicReference<>();
+          return pick(
+              positions(sizes, shares, base, partition),
+              () -> {
+                batch.set(batches.next());
+                return batch.get().numRows();
+              },
+              batches::hasNext,
+              index -> copy.apply(batch.get().getRow(index)));
+        });
+  }
+
+  /**
+   * The rows at ascending positions of an input that comes in pieces.
+   *
+   * @param advance moves to the next piece and gives its size
+   */
+  private static scala.collection.Iterator<InternalRow> pick(
+      LongIterator positions,
+      IntSupplier advance,
+      BooleanSupplier hasMore,
+      IntFunction<InternalRow> rowOfPiece) {
+    long[] piece = {0, 0};
+    return new scala.collection.AbstractIterator<>() {
+      @Override
+      public boolean hasNext() {
+        return positions.hasNext();
+      }
+
+      @Override
+      public InternalRow next() {
+        long position = positions.next();
+        while (position >= piece[1]) {
+          if (!hasMore.getAsBoolean()) {
+            throw Errors.inputChanged(ShuffleCalls.SAMPLE);
+          }
+          piece[0] = piece[1];
+          piece[1] += advance.getAsInt();
+        }
+        return rowOfPiece.apply((int) (position - piece[0]));
+      }
+    };
+  }
+
+  private static LongIterator positions(long[] sizes, long[] shares, long seed, int partition) {
+    Roaring64NavigableMap chosen = new Roaring64NavigableMap();
+    if (shares[partition] > 0 && shares[partition] == sizes[partition]) {
+      chosen.addRange(0, sizes[partition]);
+    } else {
+      Permutation.of(sizes[partition], Hashing.random(seed, partition))
+          .forEach(0, shares[partition], chosen::addLong);
+    }
+    return chosen.getLongIterator();
+  }
+
+  private static long[] sizes(SparkPlan source) {
+    SparkPlan counted = source;
+    if (source instanceof FileSourceScanExec scan
+        && scan.supportsColumnar()
+        && scan.relation().bucketSpec().isEmpty()) {
+      // The same splits of the same files, with no columns to read: their footers have the counts.
+      Seq<Attribute> partitionColumns =
+          seq(list(scan.output()).subList(scan.requiredSchema().size(), scan.output().size()));
+      counted =
+          Trees.withField(
+              Trees.withField(scan, "output", partitionColumns),
+              "requiredSchema",
+              new StructType());
+    }
+    RDD<Long> sizes =
+        counted.supportsColumnar()
+            ? Rdds.mapPartitions(
+                counted.executeColumnar(),
+                Long.class,
+                (index, batches) -> Rdds.single(sum(batches, ColumnarBatch::numRows)))
+            : Rdds.mapPartitions(
+                counted.execute(), Long.class, (index, rows) -> Rdds.single(sum(rows, row -> 1)));
+    return sizes.toJavaRDD().collect().stream().mapToLong(Long::longValue).toArray();
+  }
+
+  private static <T> long sum(scala.collection.Iterator<T> items, ToIntFunction<T> size) {
+    long total = 0;
+    while (items.hasNext()) {
+      total += size.applyAsInt(items.next());
+    }
+    return total;
+  }
+
+  /** How many of the first k positions of a random order of all rows fall in each partition. */
+  private long[] shares(long[] sizes) {
+    long[] ends = sizes.clone();
+    Arrays.parallelPrefix(ends, Long::sum);
+    long total = LongStream.of(sizes).sum();
+    if (k >= total) {
+      return sizes;
+    }
+    long wanted = k;
+    long base = seed;
+    int tasks = (int) Math.min(MAX_TASKS, (k - 1) / POSITIONS_PER_TASK + 1);
+    if (tasks == 1) {
+      return histogram(ends, base, 0, k);
+    }
+    long step = (k - 1) / tasks + 1;
+    return JavaSparkContext.fromSparkContext(sparkContext())
+        .parallelize(LongStream.range(0, tasks).boxed().toList(), tasks)
+        .map(task -> histogram(ends, base, task * step, Math.min(wanted, (task + 1) * step)))
+        .reduce((a, b) -> IntStream.range(0, a.length).mapToLong(i -> a[i] + b[i]).toArray());
+  }
+
+  private static long[] histogram(long[] ends, long seed, long from, long to) {
+    long[] counts = new long[ends.length];
+    Permutation.of(ends[ends.length - 1], seed)
+        .forEach(from, to, row -> counts[Search.countBelow(ends, ends.length, row + 1)]++);
+    return counts;
+  }
+}

@@ -1,0 +1,108 @@
+package io.gpufn.catalyst.sort;
+
+import static io.gpufn.catalyst.tree.Scala.list;
+import static io.gpufn.catalyst.tree.Scala.seq;
+
+import io.gpufn.calls.lut.KeyType;
+import io.gpufn.catalyst.tree.Rdds;
+import io.gpufn.catalyst.tree.Trees;
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.sort.RowOrder;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Descending$;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.NullsLast$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import scala.collection.immutable.Seq;
+
+/**
+ * Spark's sort orders as a {@link RowOrder}. Keys that a radix sort cannot read as they are, and a
+ * row's place in the input if that breaks ties, become extra fields after the row's own.
+ */
+public final class SortKeys implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** Leaves room for 2^23 partitions. */
+  private static final int ROW_BITS = 40;
+
+  private record Encoded(int field, KeyType type) implements Serializable {}
+
+  private final List<Encoded> encoded = new ArrayList<>();
+  private final boolean byArrival;
+  private final RowOrder order;
+
+  /** Each order is by an attribute of {@code input}. */
+  public SortKeys(Seq<Attribute> input, List<SortOrder> orders, boolean byArrival) {
+    this.byArrival = byArrival;
+    List<RowOrder.Key> keys = new ArrayList<>();
+    for (SortOrder each : orders) {
+      int field = Trees.ordinal(each.child(), input);
+      KeyType type = new KeyType(each.dataType());
+      if (type.sortNeedsEncoding()) {
+        encoded.add(new Encoded(field, type));
+        field = input.size() + encoded.size() - 1;
+      }
+      keys.add(
+          new RowOrder.Key(field, !each.isAscending(), each.nullOrdering() == NullsFirst$.MODULE$));
+    }
+    if (byArrival) {
+      keys.add(RowOrder.Key.ascending(input.size() + encoded.size()));
+    }
+    order = new RowOrder(keys);
+  }
+
+  public static SortOrder order(Expression key, boolean ascending, boolean nullsFirst) {
+    return new SortOrder(
+        key,
+        ascending ? Ascending$.MODULE$ : Descending$.MODULE$,
+        nullsFirst ? NullsFirst$.MODULE$ : NullsLast$.MODULE$,
+        seq());
+  }
+
+  /** The groups ascending, then the order within each. */
+  public static List<SortOrder> groupsThen(
+      Seq<? extends Expression> groups, Seq<SortOrder> within) {
+    return Stream.concat(
+            list(groups).stream().map(group -> order(group, true, true)), list(within).stream())
+        .toList();
+  }
+
+  public RowOrder order() {
+    return order;
+  }
+
+  /** Adds the extra fields to rows that start at {@code position} of an input partition. */
+  public Column extend(Column rows, int partition, long position) {
+    List<Column> fields = new ArrayList<>(rows.fields());
+    encoded.forEach(key -> fields.add(key.type.toBytes(rows.child(key.field))));
+    if (byArrival) {
+      long first = ((long) partition << ROW_BITS) + position;
+      long[] places = new long[rows.size()];
+      for (int row = 0; row < places.length; row++) {
+        places[row] = first + row;
+      }
+      fields.add(Column.flat(Kind.LONG, places.length, places, null));
+    }
+    return Column.rows(rows.size(), fields);
+  }
+
+  /** All of an input's rows, extended. */
+  public RDD<Column> extend(RDD<Column> input) {
+    return Rdds.mapPartitions(
+        input,
+        Column.class,
+        (partition, batches) -> {
+          AtomicLong position = new AtomicLong();
+          return batches.map(rows -> extend(rows, partition, position.getAndAdd(rows.size())));
+        });
+  }
+}
