@@ -207,10 +207,11 @@
                 <configuration>
                   <proc>full</proc>
                   <failOnWarning>true</failOnWarning>
+                  <!-- Ordinals are shared with the CUDA code, and arrays are how data is held. -->
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.gpufn</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.* -Xep:EnumOrdinal:OFF -Xep:ArrayRecordComponent:OFF -Xep:ByteBufferBackingArray:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.gpufn</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

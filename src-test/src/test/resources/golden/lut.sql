@@ -56,6 +56,9 @@ SELECT sum(CASE WHEN in_static_lut(id, (SELECT id * 3 FROM range(4))) THEN id EN
 SELECT a.id, b.id FROM range(3) a JOIN range(3) b ON in_static_lut(a.id * 10 + b.id, (SELECT * FROM VALUES (1), (22)));
 --> 0 | 1
 --> 2 | 2
+SELECT /*+ BROADCAST(a) */ a.id, b.id FROM range(3) a JOIN range(9) b ON static_lut_get(a.id, (SELECT id, id + 7 FROM range(3))) = b.id;
+--> 0 | 7
+--> 1 | 8
 SELECT filter(sequence(id, 6), x -> in_static_lut(x, (SELECT id * 2 FROM range(3)))) FROM range(2);
 --> [0,2,4]
 --> [2,4]

@@ -30,10 +30,10 @@ SELECT approx_topk(score => id, k => 2, largest => false).value FROM range(9);
 --> [0,1]
 SELECT approx_topk(id, 2) FROM range(9) WHERE id < 0;
 --> []
-SELECT id, approx_topk(id % 3, 2, payload => map('id', id)) OVER (ORDER BY id ROWS 1 PRECEDING).value FROM range(2, 5);
---> 2 | [2]
---> 3 | [2,0]
---> 4 | [1,0]
+SELECT id, approx_topk(id % 3, 2, payload => map('id', id)) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND 1 FOLLOWING).value FROM range(2, 5);
+--> 2 | [2,0]
+--> 3 | [1,0]
+--> 4 | [1]
 SELECT approx_topk(id, 1) FILTER (WHERE id < 5).value FROM range(9);
 --> [4]
 

@@ -17,6 +17,7 @@ import io.gpufn.udf.ApproxTopKUdf;
 import io.gpufn.udf.InStaticLutUdf;
 import io.gpufn.udf.KernelUdf;
 import io.gpufn.udf.OneColdUdf;
+import io.gpufn.udf.OneHotMatmulUdf;
 import io.gpufn.udf.OneHotUdf;
 import io.gpufn.udf.PrefixScanUdf;
 import io.gpufn.udf.ShuffleIndexUdf;
@@ -166,6 +167,10 @@ class DataFrameApiTest extends JavaDataFrameSuiteBase {
             bigint, ScanOp.SUM, Map.of(ScanOption.WEIGHT, 0.5, ScanOption.INITIAL, 4), true, false),
         "a",
         "prefix_scan(a, weight => 0.5, initial => 4, exclusive => true)");
+    assertUdf(
+        new OneHotMatmulUdf(bigint, new double[][] {{1, 2}, {3, 4}}),
+        "id % 2",
+        "one_hot_matmul(id % 2, array(array(1, 2), array(3, 4)))");
     assertUdf(new ShuffleIndexUdf(20, 3), "id", "shuffle_index(id, 20, 3)");
     assertUdf(new ApproxTopKUdf(bigint, 2), "a", "approx_topk(a, 2)");
     assertUdf(

@@ -97,6 +97,7 @@ class RapidsPlanTest {
             "shuffle_sample(99, 3, 1, key => s, exclude => ids)",
             "shuffle_sample(words, 3, id)",
             "shuffle_index(id, 9, 1)",
+            "one_hot_matmul(id, (SELECT id, xs FROM t))",
             "approx_topk(xs, 2)",
             "approx_topk_size(id, 2, 0.9)")) {
       assertStaysOnTheGpu(
@@ -109,6 +110,12 @@ class RapidsPlanTest {
     assertStaysOnTheGpu(
         spark.sql("SELECT transform(ids, x -> shuffle_index(x, 9, 1)) FROM t"), "shuffle_index");
     assertStaysOnTheGpu(spark.sql("SELECT * FROM shuffle_sample(100, 5, 1)"), "shuffle_index");
+
+    assertThat(
+            TestSpark.plan(
+                spark.sql("SELECT prefix_scan(id) OVER (PARTITION BY s ORDER BY id) FROM t")))
+        .contains("GpuRunningWindow");
+    assertStaysOnTheGpu(spark.sql("SELECT one_hot(s, (SELECT s FROM t))[id] FROM t"), "one_hot");
 
     spark.conf().set("spark.gpufn.backend", "cpu");
     assertThat(TestSpark.plan(spark.sql("SELECT prefix_scan(xs) FROM t")))

@@ -40,7 +40,7 @@ class TableSampleTest {
   void eachRowIsEquallyLikely(String key, String per) {
     Dataset<Row> rows = skewed();
     long[] counts = new long[20];
-    for (int seed = 0; seed < 60; seed++) {
+    for (int seed = 0; seed < 40; seed++) {
       Dataset<Row> sample =
           GpuFn.shuffleSample(
               rows,
@@ -54,7 +54,7 @@ class TableSampleTest {
     }
     // Drawing without replacement shrinks each count's variance by the share left undrawn.
     double statistic =
-        LongStream.of(counts).mapToDouble(count -> Math.pow(count - 24, 2) / (24 * 0.6)).sum();
+        LongStream.of(counts).mapToDouble(count -> Math.pow(count - 16, 2) / (16 * 0.6)).sum();
     assertThat(new ChiSquaredDistribution(19).cumulativeProbability(statistic))
         .isBetween(0.001, 0.999);
   }

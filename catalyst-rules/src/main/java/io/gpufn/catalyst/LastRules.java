@@ -1,6 +1,7 @@
 package io.gpufn.catalyst;
 
 import io.gpufn.bridge.Errors;
+import io.gpufn.catalyst.call.JoinKeys;
 import io.gpufn.catalyst.call.RapidsSwap;
 import io.gpufn.catalyst.lut.JoinRewrite;
 import io.gpufn.catalyst.onehot.OneHotIndices;
@@ -27,6 +28,7 @@ final class LastRules extends Rule<LogicalPlan> {
     }
     LogicalPlan result = JoinRewrite.apply(session, RowKeys.pullOut(plan));
     result = OneHotIndices.apply(result);
+    result = JoinKeys.pullOut(result);
     result = TopKRewrites.apply(session, result);
     result = PlanWindowScans.apply(session, result);
     return RapidsSwap.apply(session, result);

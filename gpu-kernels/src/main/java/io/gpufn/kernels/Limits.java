@@ -2,6 +2,7 @@ package io.gpufn.kernels;
 
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.device.BatchTooLargeException;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceDeclinedException;
@@ -20,8 +21,25 @@ public final class Limits {
 
   private Limits() {}
 
-  /** Refuses a row that is too large once each of its innermost values has grown to this size. */
-  public static void requireRowsFit(String argument, Column column, long bytesPerValue) {
+  /**
+   * Refuses a row that is too large once each of its innermost values has grown to this size.
+   *
+   * @throws BatchTooLargeException if only the rows together are
+   */
+  public static void requireBatchFits(String argument, Column column, long bytesPerValue) {
+    Column values = column;
+    while (values.kind() == Kind.LIST) {
+      values = values.elements();
+    }
+    if (values.size() * bytesPerValue > MAX_VALUE_BYTES) {
+      requireRowsFit(argument, column, bytesPerValue);
+      if (column.size() > 1 && values.size() * bytesPerValue > Integer.MAX_VALUE / 4) {
+        throw new BatchTooLargeException("the batch's results would not fit in memory together");
+      }
+    }
+  }
+
+  private static void requireRowsFit(String argument, Column column, long bytesPerValue) {
     for (int row = 0; row < column.size(); row++) {
       int from = row;
       int to = row + 1;
@@ -37,7 +55,7 @@ public final class Limits {
     }
   }
 
-  /** Declines a batch in which {@link #requireRowsFit(String, Column, long)} would refuse a row. */
+  /** Declines a batch in which {@link #requireBatchFits} would refuse a row. */
   public static void requireRowsFit(DeviceScope scope, DeviceColumn column, long bytesPerValue) {
     DeviceColumn counts = column;
     while (counts.kind() == Kind.LIST) {

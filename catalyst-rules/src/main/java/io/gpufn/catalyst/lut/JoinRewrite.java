@@ -5,6 +5,7 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 import io.gpufn.bridge.Layout;
 import io.gpufn.calls.lut.LookupCalls;
 import io.gpufn.catalyst.Rewrites;
+import io.gpufn.catalyst.call.JoinKeys;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.table.BuildTable;
 import io.gpufn.catalyst.table.BuildTableExec;
@@ -91,12 +92,12 @@ public final class JoinRewrite {
           || !Layout.supports(equal.left().dataType())) {
         return Optional.empty();
       }
-      boolean keyFirst = isOf(equal.left(), join.left());
+      boolean keyFirst = JoinKeys.isOf(equal.left(), join.left());
       keys.add(keyFirst ? equal.left() : equal.right());
       members.add(keyFirst ? equal.right() : equal.left());
     }
-    if (!keys.stream().allMatch(key -> isOf(key, join.left()))
-        || !members.stream().allMatch(member -> isOf(member, join.right()))) {
+    if (!keys.stream().allMatch(key -> JoinKeys.isOf(key, join.left()))
+        || !members.stream().allMatch(member -> JoinKeys.isOf(member, join.right()))) {
       return Optional.empty();
     }
     Expression found = lookup(keys, members, join.right());
@@ -110,10 +111,6 @@ public final class JoinRewrite {
             ? Trees.extend(join.left(), List.of(Trees.aliasAs(matches, existence.exists())))
             : new Filter(
                 join.joinType() == LeftAnti$.MODULE$ ? new Not(matches) : matches, join.left()));
-  }
-
-  private static boolean isOf(Expression expression, LogicalPlan side) {
-    return !expression.references().isEmpty() && expression.references().subsetOf(side.outputSet());
   }
 
   private static Expression lookup(

@@ -17,10 +17,12 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.ArrayDistinct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortArray;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CollectSet;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import scala.Option;
@@ -52,7 +54,11 @@ final class Labels {
 
   /** The aggregate, of built-in parts that the RAPIDS Accelerator can run too. */
   static Expression distinctAscending(Expression x) {
-    // collect_set goes by bits; array_distinct then merges what only collation or NaN makes equal.
+    if (!UnsafeRowUtils.isBinaryStable(x.dataType())) {
+      // collect_set refuses collated strings.
+      return new SortArray(new CollectList(x).toAggregateExpression(true, Option.empty()));
+    }
+    // A set may keep several NaNs, which array_distinct merges.
     Expression set =
         new CollectSet(NormalizeFloatingNumbers$.MODULE$.normalize(x)).toAggregateExpression();
     return new SortArray(new ArrayDistinct(set));

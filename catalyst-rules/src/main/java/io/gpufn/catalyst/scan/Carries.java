@@ -61,12 +61,12 @@ final class Carries {
           each.after(entry.group() == null ? null : entry.states().get(states.size()));
       if (state.isEmpty()) {
         // Rare: this partition is scanned in order before the next one's entry is known.
-        return Rdds.<BlockShuffle.Block, Parcel<ArrayList<Running>>>collect(
+        List<Parcel<Running[]>> scanned =
+            Rdds.collect(
                 blocks,
                 List.of(partition),
-                (index, received) -> Rdds.single(new Parcel<>(scan.endStates(received, entry), 0)))
-            .get(0)
-            .contents();
+                (index, received) -> Rdds.single(new Parcel<>(scan.endStates(received, entry), 0)));
+        return List.of(scanned.get(0).contents());
       }
       states.add(state.get());
     }

@@ -135,10 +135,10 @@ final class PartitionScan implements Serializable {
   }
 
   /** The states after the partition, by the plain loop. */
-  ArrayList<Running> endStates(scala.collection.Iterator<BlockShuffle.Block> blocks, Entry entry) {
+  Running[] endStates(scala.collection.Iterator<BlockShuffle.Block> blocks, Entry entry) {
     Cursor cursor = new Cursor(entry);
     sort(blocks, entry).chunks(0).foreach(cursor::scan);
-    return cursor.states;
+    return cursor.states.toArray(Running[]::new);
   }
 
   /** The partition's rows in order, each with its results. */
@@ -237,7 +237,7 @@ final class PartitionScan implements Serializable {
 
   /** The running values as chunks go by. */
   private final class Cursor {
-    private final ArrayList<Running> states;
+    private final List<Running> states;
     private @Nullable Column previous;
 
     Cursor(Entry entry) {

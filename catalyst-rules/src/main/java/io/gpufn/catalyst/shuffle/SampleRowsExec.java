@@ -15,10 +15,8 @@ import io.gpufn.kernels.column.Search;
 import io.gpufn.kernels.shuffle.Permutation;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BooleanSupplier;
-import java.util.function.IntFunction;
-import java.util.function.IntSupplier;
+import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -32,6 +30,7 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.LongIterator;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 import scala.collection.immutable.Seq;
@@ -89,17 +88,8 @@ public final class SampleRowsExec extends UnarySparkPlan {
       return Rdds.mapPartitions(
           source.execute(),
           InternalRow.class,
-          (partition, rows) -> {
-            AtomicReference<InternalRow> row = new AtomicReference<>();
-            return pick(
-                positions(sizes, shares, base, partition),
-                () -> {
-                  row.set(rows.next());
-                  return 1;
-                },
-                rows::hasNext,
-                index -> row.get());
-          });
+          (partition, rows) ->
+              pick(positions(sizes, shares, base, partition), rows, row -> 1, (row, index) -> row));
     }
     return Rdds.mapPartitions(
         source.executeColumnar(),
@@ -107,30 +97,25 @@ public final class SampleRowsExec extends UnarySparkPlan {
         (partition, batches) -> {
           UnsafeProjection copy =
               UnsafeProjection.create(seq(Scala.<Expression>list(columns)), columns);
-          AtomicReference<ColumnarBatch> batch = new AtomicReference<>();
           return pick(
               positions(sizes, shares, base, partition),
-              () -> {
-                batch.set(batches.next());
-                return batch.get().numRows();
-              },
-              batches::hasNext,
-              index -> copy.apply(batch.get().getRow(index)));
+              batches,
+              ColumnarBatch::numRows,
+              (batch, index) -> copy.apply(batch.getRow(index)));
         });
   }
 
-  /**
-   * The rows at ascending positions of an input that comes in pieces.
-   *
-   * @param advance moves to the next piece and gives its size
-   */
-  private static scala.collection.Iterator<InternalRow> pick(
+  /** The rows at ascending positions of an input that comes in pieces. */
+  private static <T> scala.collection.Iterator<InternalRow> pick(
       LongIterator positions,
-      IntSupplier advance,
-      BooleanSupplier hasMore,
-      IntFunction<InternalRow> rowOfPiece) {
-    long[] piece = {0, 0};
+      scala.collection.Iterator<T> pieces,
+      ToIntFunction<T> size,
+      BiFunction<T, Integer, InternalRow> rowOf) {
     return new scala.collection.AbstractIterator<>() {
+      private @Nullable T piece;
+      private long start;
+      private long end;
+
       @Override
       public boolean hasNext() {
         return positions.hasNext();
@@ -139,14 +124,15 @@ public final class SampleRowsExec extends UnarySparkPlan {
       @Override
       public InternalRow next() {
         long position = positions.next();
-        while (position >= piece[1]) {
-          if (!hasMore.getAsBoolean()) {
+        while (position >= end) {
+          if (!pieces.hasNext()) {
             throw Errors.inputChanged(ShuffleCalls.SAMPLE);
           }
-          piece[0] = piece[1];
-          piece[1] += advance.getAsInt();
+          piece = pieces.next();
+          start = end;
+          end += size.applyAsInt(piece);
         }
-        return rowOfPiece.apply((int) (position - piece[0]));
+        return rowOf.apply(Objects.requireNonNull(piece), (int) (position - start));
       }
     };
   }

@@ -45,7 +45,11 @@ public final class BuildTableExec extends UnarySparkPlan {
   private final Attribute id;
   private final Source source;
   private transient scala.collection.immutable.@Nullable Map<String, SQLMetric> metrics;
-  private transient @Nullable Optional<SharedTable> built;
+  private transient boolean isBuilt;
+
+  /** Null if it is too large to broadcast. Holding it keeps the broadcast alive. */
+  private transient @Nullable SharedTable table;
+
   private long limit;
 
   /** The child's logical plan, which Catalyst must neither compare nor print. */
@@ -135,36 +139,35 @@ public final class BuildTableExec extends UnarySparkPlan {
     return metrics;
   }
 
-  /** The table; empty if it is too large to broadcast. */
-  @SuppressWarnings("NullableOptional")
-  private Optional<SharedTable> table() {
+  /** The table's id, or one that says that it is too large. */
+  private long tableId() {
     // Not this object's lock, which the SQL tab takes while the table is being built.
     synchronized (source) {
-      if (built == null) {
+      if (!isBuilt) {
         long start = System.nanoTime();
         limit = broadcastLimit(sparkContext());
-        built = CachedTables.get(session(), recipe, source.plan, this::build);
+        table = CachedTables.get(session(), recipe, source.plan, this::build).orElse(null);
+        isBuilt = true;
         longMetric(TIME).set(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
         SQLMetrics.postDriverMetricUpdates(
             sparkContext(),
             sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
             metrics().values().toList());
       }
-      return built;
+      return table == null ? SharedTable.tooLargeId(limit) : table.id();
     }
   }
 
   private Optional<SharedTable> build() {
     longMetric(BUILDS).add(1);
-    Optional<Table> table = recipe.build(child, estimatedBytes(source.plan), limit);
-    table.ifPresent(made -> longMetric(SIZE).set(made.bytes()));
-    return table.map(made -> SharedTable.broadcast(sparkContext(), made));
+    Optional<Table> built = recipe.build(child, estimatedBytes(source.plan), limit);
+    built.ifPresent(made -> longMetric(SIZE).set(made.bytes()));
+    return built.map(made -> SharedTable.broadcast(sparkContext(), made));
   }
 
   @Override
   public InternalRow[] executeCollect() {
-    long tableId = table().map(SharedTable::id).orElseGet(() -> SharedTable.tooLargeId(limit));
-    InternalRow row = new GenericInternalRow(new Object[] {tableId});
+    InternalRow row = new GenericInternalRow(new Object[] {tableId()});
     return new InternalRow[] {UnsafeProjection.create(schema()).apply(row)};
   }
 

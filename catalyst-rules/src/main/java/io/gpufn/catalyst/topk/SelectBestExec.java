@@ -120,7 +120,7 @@ public final class SelectBestExec extends ColumnarSparkPlan {
                     .toArray());
     FinalSelection selection =
         new FinalSelection(
-            rowOrder, k, shape, child.output(), groups, order.map(SortOrder::child).toList());
+            rowOrder, k, shape, child.output(), groups, order.toList().map(SortOrder::child));
     return Rdds.mapPartitions(blocks, Column.class, (index, received) -> selection.run(received));
   }
 

@@ -102,7 +102,7 @@ final class Gather {
     }
     long[] words = new long[(to - from + 63) >>> 6];
     for (int i = from; i < to; i++) {
-      long isNull = (positions[i] >>> 31) | (column.isNull(Math.max(positions[i], 0)) ? 1 : 0);
+      long isNull = (positions[i] >>> 31) | (column.isNull(Math.max(positions[i], 0)) ? 1L : 0L);
       words[(i - from) >>> 6] |= isNull << (i - from);
     }
     return BitSet.valueOf(words);

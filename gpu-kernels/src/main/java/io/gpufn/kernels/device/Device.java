@@ -21,7 +21,6 @@ import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
-import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /** One GPU, shared by all tasks of the process through its primary context, as cuDF shares it. */

@@ -201,7 +201,7 @@ final class BatchProbe {
       long hash = candidates.hashes[c];
       int slot = candidates.places[c] | (int) ((loaded[c] | -loaded[c]) >> 63);
       if ((slot & candidates.rows[c]) < 0) {
-        slot = findSlowly(row, hash);
+        slot = shard(hash).find(keys, row, words[row], hash);
       }
       candidates.rows[kept] = row;
       candidates.hashes[kept] = hash;
@@ -209,11 +209,5 @@ final class BatchProbe {
       kept += ~slot >>> 31;
     }
     return kept;
-  }
-
-  private int findSlowly(int row, long hash) {
-    return keys.kind() == Kind.BYTES
-        ? shard(hash).find(words[row], hash, (byte[]) keys.data(), keys.start(row), keys.end(row))
-        : shard(hash).find(words[row], hash, null, 0, 0);
   }
 }

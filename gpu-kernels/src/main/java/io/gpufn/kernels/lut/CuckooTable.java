@@ -79,6 +79,9 @@ public final class CuckooTable extends KeySet {
 
   /** Each key's value, or NULL. */
   public Column get(Column keys) {
+    if (keys.size() == 1) {
+      return getOne(keys);
+    }
     int[] shardOf = new int[keys.size()];
     int[] slotOf = new int[keys.size()];
     Arrays.fill(slotOf, -1);
@@ -102,6 +105,15 @@ public final class CuckooTable extends KeySet {
       }
     }
     return result.build();
+  }
+
+  /** Generated code looks up a row at a time, and a batch's scratch arrays would cost it more. */
+  private Column getOne(Column key) {
+    long word = Entries.words(key, seed)[0];
+    long hash = Hashing.mix(word);
+    int shard = shardOf(hash, shards.length);
+    return values(shard)
+        .take(new int[] {key.isNull(0) ? -1 : shards[shard].find(key, 0, word, hash)}, 1);
   }
 
   private Column values(int shard) {

@@ -120,11 +120,11 @@ public final class Shard implements Serializable {
 
   /** The bucket's tags with one slot's changed. */
   static int withTag(int tags, int position, int tag) {
-    return (tags & ~(0x7F << position * Byte.SIZE)) | tag << position * Byte.SIZE;
+    return (tags & ~(0x7F << (position * Byte.SIZE))) | tag << (position * Byte.SIZE);
   }
 
   static int tagAt(int tags, int position) {
-    return tags >>> position * Byte.SIZE & 0x7F;
+    return tags >>> (position * Byte.SIZE) & 0x7F;
   }
 
   /** The top bit of each byte whose slot has the hash's tag. */
@@ -145,6 +145,13 @@ public final class Shard implements Serializable {
     return slot >= 0 || (tags[bucket] & overflowBit((int) hash)) == 0
         ? slot
         : findIn(secondBucket(place, tags.length), word, hash, bytes, from, to);
+  }
+
+  /** The slot of a row's key, or -1. */
+  int find(Column column, int row, long word, long hash) {
+    return column.kind() == Kind.BYTES
+        ? find(word, hash, (byte[]) column.data(), column.start(row), column.end(row))
+        : find(word, hash, null, 0, 0);
   }
 
   private int findIn(int bucket, long word, long hash, byte @Nullable [] bytes, int from, int to) {

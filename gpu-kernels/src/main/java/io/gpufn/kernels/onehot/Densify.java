@@ -24,7 +24,7 @@ public record Densify(Classes classes) implements Operation {
     return new Kernel() {
       @Override
       public Column run(Column... indices) {
-        Limits.requireRowsFit("x", indices[0], (long) width * Float.BYTES);
+        Limits.requireBatchFits("x", indices[0], (long) width * Float.BYTES);
         return indices[0].mapInner(indices[0].nesting(), inner -> expand(inner, width));
       }
 

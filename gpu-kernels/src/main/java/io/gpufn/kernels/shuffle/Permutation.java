@@ -126,10 +126,10 @@ public final class Permutation {
     for (int lane = 0; lane < count; lane++) {
       int x = left[lane];
       int middle =
-          (int) (MULTIPLIER >>> 16 & 0xFFFF) * x + ((int) (MULTIPLIER & 0xFFFF) * x >>> 16);
+          (int) (MULTIPLIER >>> 16 & 0xFFFF) * x + (((int) (MULTIPLIER & 0xFFFF) * x) >>> 16);
       int high = (int) (MULTIPLIER >>> 32) * x + (middle >>> 16);
       left[lane] = (high ^ key ^ right[lane]) & leftMask;
-      right[lane] = (int) MULTIPLIER * x << odd | (right[lane] >>> leftBits & odd);
+      right[lane] = ((int) MULTIPLIER * x) << odd | (right[lane] >>> leftBits & odd);
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.gpufn.calls.scan;
 
 import io.gpufn.bridge.Layout;
-import io.gpufn.bridge.Types;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
@@ -9,7 +8,6 @@ import io.gpufn.kernels.scan.ScanOp;
 import io.gpufn.kernels.scan.Step;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
@@ -24,14 +22,14 @@ public final class ObjectStep implements Step {
   private final ScanOp op;
   private final DataType type;
   private final boolean refuseOverflow;
-  private final Comparator<Object> order;
+  private final Layout layout;
   private final List<Object> pool = new ArrayList<>();
 
   public ObjectStep(ScanOp op, DataType type, boolean refuseOverflow) {
     this.op = op;
     this.type = type;
     this.refuseOverflow = refuseOverflow;
-    this.order = op == ScanOp.FILL ? (a, b) -> 0 : Types.order(type);
+    this.layout = Layout.of(type);
   }
 
   /** The handle of a value in Catalyst's internal form. */
@@ -62,10 +60,10 @@ public final class ObjectStep implements Step {
   }
 
   /** A column of handles to these values. */
-  public Column handles(Layout layout, Column values) {
+  public Column handles(Layout of, Column values) {
     long[] handles = new long[values.size()];
     for (int row = 0; row < handles.length; row++) {
-      Object value = layout.value(values, row);
+      Object value = of.value(values, row);
       handles[row] = value == null ? 0 : handle(value);
     }
     return Column.flat(Kind.LONG, handles.length, handles, values.nulls());
@@ -73,7 +71,6 @@ public final class ObjectStep implements Step {
 
   /** The results that these handles stand for. */
   public Column values(Column handles) {
-    Layout layout = Layout.of(type);
     ColumnBuilder values = layout.newBuilder(handles.size());
     for (int row = 0; row < handles.size(); row++) {
       layout.append(values, handles.isNull(row) ? null : result(handles.bits(row)));
@@ -98,7 +95,7 @@ public final class ObjectStep implements Step {
 
   @Override
   public boolean isBelow(long a, long b) {
-    return order.compare(object(a), object(b)) < 0;
+    return layout.compare(object(a), object(b)) < 0;
   }
 
   @Override
