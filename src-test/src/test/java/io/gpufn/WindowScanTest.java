@@ -20,6 +20,8 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -397,6 +399,41 @@ class WindowScanTest {
                 })
             .collect();
     assertThat(Collections.max(spilled)).isPositive();
+  }
+
+  private static final class Greedy extends MemoryConsumer {
+    Greedy() {
+      super(TaskContext.get().taskMemoryManager(), MemoryMode.ON_HEAP);
+    }
+
+    @Override
+    public long spill(long size, MemoryConsumer trigger) {
+      return 0;
+    }
+  }
+
+  @Test
+  void theSortGivesUpItsMemoryToOperatorsAbove() {
+    List<Boolean> right =
+        session(1, false)
+            .sql("SELECT id, prefix_scan(1) OVER (ORDER BY id) FROM range(60000)")
+            .javaRDD()
+            .mapPartitions(
+                rows -> {
+                  long wrong = rows.next().getLong(1) - 1;
+                  MemoryConsumer greedy = new Greedy();
+                  greedy.freeMemory(greedy.acquireMemory(Long.MAX_VALUE / 2));
+                  for (long expected = 2; expected <= 60_000; expected++) {
+                    wrong += Math.abs(rows.next().getLong(1) - expected);
+                  }
+                  return List.of(
+                          wrong == 0
+                              && !rows.hasNext()
+                              && TaskContext.get().taskMetrics().diskBytesSpilled() > 0)
+                      .iterator();
+                })
+            .collect();
+    assertThat(right).containsExactly(true);
   }
 
   @Test

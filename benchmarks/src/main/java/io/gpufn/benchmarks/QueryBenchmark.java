@@ -12,8 +12,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
@@ -87,17 +89,26 @@ public final class QueryBenchmark {
   }
 
   private void run(Workload workload) {
-    Map<String, String> queries = new HashMap<>();
+    Map<String, Supplier<Dataset<Row>>> queries = new HashMap<>();
     Map<String, List<Double>> seconds = new LinkedHashMap<>();
     Set<Row> digests = new HashSet<>();
     engines.forEach(
         (name, spark) -> {
-          String sql =
-              tables.prepare(spark, name.equals("gpufn") ? workload.ours() : workload.builtIn());
-          queries.put(name, sql);
+          String ours = tables.prepare(spark, workload.ours());
+          String builtIn = tables.prepare(spark, workload.builtIn());
+          Supplier<Dataset<Row>> query =
+              () -> {
+                if (name.equals("gpufn")) {
+                  return spark.sql(ours);
+                }
+                workload.beforeBuiltIn().accept(spark);
+                return spark.sql(builtIn);
+              };
+          queries.put(name, query);
           seconds.put(name, new ArrayList<>());
           // This is also the warm-up.
-          digests.add(spark.sql("SELECT " + workload.digest() + " FROM (" + sql + ")").head());
+          query.get().createOrReplaceTempView("answer");
+          digests.add(spark.sql("SELECT " + workload.digest() + " FROM answer").head());
         });
     if (digests.size() > 1) {
       throw new IllegalStateException(
@@ -108,18 +119,18 @@ public final class QueryBenchmark {
           (name, spark) -> {
             List<Double> times = Objects.requireNonNull(seconds.get(name));
             if (times.isEmpty() || times.get(0) < SLOW_SECONDS) {
-              times.add(time(spark, Objects.requireNonNull(queries.get(name))));
+              times.add(time(Objects.requireNonNull(queries.get(name))));
             }
           });
     }
     report(workload, seconds.values().stream().map(QueryBenchmark::median).toList());
   }
 
-  private static double time(SparkSession spark, String sql) {
+  private static double time(Supplier<Dataset<Row>> query) {
     // One engine's garbage is not the next one's cost.
     System.gc();
     long start = System.nanoTime();
-    spark.sql(sql).write().format("noop").mode("append").save();
+    query.get().write().format("noop").mode("append").save();
     return (System.nanoTime() - start) / 1e9;
   }
 

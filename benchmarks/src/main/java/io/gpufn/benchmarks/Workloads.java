@@ -98,6 +98,13 @@ final class Workloads {
             4,
             "SELECT one_hot(c, 100) FROM classes",
             "SELECT transform(sequence(0, 99), i -> if(i = c, 1f, 0f)) FROM classes"),
+        new Workload(
+            "one-hot-vector",
+            2,
+            "SELECT one_hot(label, (SELECT label FROM classes), format => 'vector') AS v FROM classes",
+            "SELECT v FROM encoded_by_ml",
+            "count(*), sum(hash(v))",
+            SparkMlEncoding::fit),
         Workload.exact(
             "one-cold",
             1,

@@ -38,6 +38,11 @@ public final class ColumnSorter extends MemoryConsumer {
   private @Nullable Column rows;
   private int[] positions = {};
 
+  /** The chunks still to come, when no run was spilled before reading began. */
+  private scala.collection.@Nullable Iterator<Column> unread;
+
+  private @Nullable SpilledRun tail;
+
   public ColumnSorter(RowOrder order, TaskContext task) {
     super(task.taskMemoryManager(), MemoryMode.ON_HEAP);
     this.order = order;
@@ -56,10 +61,21 @@ public final class ColumnSorter extends MemoryConsumer {
     }
   }
 
-  /** Only this sorter decides when to spill: its rows are being read while others ask. */
+  /** Another operator of the task needs memory: the rows not yet read move to disk. */
   @Override
   public long spill(long size, MemoryConsumer trigger) {
-    return 0;
+    synchronized (runs) {
+      long held = getUsed();
+      if (trigger == this || rows == null || unread == null) {
+        return 0;
+      }
+      task.taskMetrics().incMemoryBytesSpilled(held);
+      tail = new SpilledRun(unread, task);
+      SpilledRun.Reader reader = tail.read();
+      unread = Rdds.iterator(() -> reader.hasRows() ? reader.takeWhile(row -> true) : null);
+      release();
+      return held;
+    }
   }
 
   private void sortPending() {
@@ -104,11 +120,20 @@ public final class ColumnSorter extends MemoryConsumer {
   }
 
   /**
-   * The sorted rows, in the same chunks each time. Unless the sorter {@link #hasSpilled}, rows that
-   * are equal in the first {@code tieKeys} keys, if that is not 0, are in one chunk.
+   * The sorted rows. If the sorter {@link #hasSpilled}, they can be read again, in the same chunks.
+   * If not, rows that are equal in the first {@code tieKeys} keys, unless that is 0, share a chunk.
    */
   public scala.collection.Iterator<Column> chunks(int tieKeys) {
-    return hasSpilled() ? merged() : chunksInMemory(tieKeys);
+    if (hasSpilled()) {
+      return merged();
+    }
+    unread = chunksInMemory(tieKeys);
+    return Rdds.iterator(
+        () -> {
+          synchronized (runs) {
+            return unread != null && unread.hasNext() ? unread.next() : null;
+          }
+        });
   }
 
   private scala.collection.Iterator<Column> chunksInMemory(int tieKeys) {
@@ -163,5 +188,9 @@ public final class ColumnSorter extends MemoryConsumer {
     release();
     runs.forEach(SpilledRun::delete);
     runs.clear();
+    unread = null;
+    if (tail != null) {
+      tail.delete();
+    }
   }
 }
