@@ -1,6 +1,5 @@
 package io.gpufn.catalyst.exec;
 
-
 import io.gpufn.bridge.Call;
 import io.gpufn.bridge.CallRunner;
 import io.gpufn.catalyst.call.KernelCall;

@@ -1,6 +1,5 @@
 package io.gpufn.catalyst.exec;
 
-import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Layout;

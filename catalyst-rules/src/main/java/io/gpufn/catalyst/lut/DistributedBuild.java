@@ -1,6 +1,5 @@
 package io.gpufn.catalyst.lut;
 
-
 import io.gpufn.bridge.Blocks;
 import io.gpufn.bridge.Parcel;
 import io.gpufn.calls.lut.KeyType;

@@ -1,6 +1,5 @@
 package io.gpufn.catalyst.topk;
 
-import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Types;
