@@ -120,15 +120,37 @@
       <properties>
         <excludedGroups>none()</excludedGroups>
         <groups>rapids</groups>
+        <maven.test.additionalClasspath>${project.build.directory}/rapids.jar</maven.test.additionalClasspath>
       </properties>
-      <dependencies>
-        <dependency>
-          <groupId>com.nvidia</groupId>
-          <artifactId>rapids-4-spark_2.13</artifactId>
-          <version>${rapids.version}</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
+      <build>
+        <plugins>
+          <!-- The parent of its POM is not on Central. This version copies a jar without reading the POM. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>2.10</version>
+            <executions>
+              <execution>
+                <id>rapids</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>com.nvidia</groupId>
+                      <artifactId>rapids-4-spark_2.13</artifactId>
+                      <version>${rapids.version}</version>
+                      <destFileName>rapids.jar</destFileName>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

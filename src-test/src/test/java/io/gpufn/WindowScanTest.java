@@ -420,17 +420,17 @@ class WindowScanTest {
             .javaRDD()
             .mapPartitions(
                 rows -> {
-                  long wrong = rows.next().getLong(1) - 1;
-                  MemoryConsumer greedy = new Greedy();
-                  greedy.freeMemory(greedy.acquireMemory(Long.MAX_VALUE / 2));
-                  for (long expected = 2; expected <= 60_000; expected++) {
-                    wrong += Math.abs(rows.next().getLong(1) - expected);
+                  long seen = 0;
+                  long wrong = 0;
+                  while (rows.hasNext()) {
+                    wrong += Math.abs(rows.next().getLong(1) - ++seen);
+                    if (seen == 1) {
+                      MemoryConsumer greedy = new Greedy();
+                      greedy.freeMemory(greedy.acquireMemory(Long.MAX_VALUE / 2));
+                    }
                   }
-                  return List.of(
-                          wrong == 0
-                              && !rows.hasNext()
-                              && TaskContext.get().taskMetrics().diskBytesSpilled() > 0)
-                      .iterator();
+                  long spilled = TaskContext.get().taskMetrics().diskBytesSpilled();
+                  return List.of(wrong == 0 && seen == 60_000 && spilled > 0).iterator();
                 })
             .collect();
     assertThat(right).containsExactly(true);

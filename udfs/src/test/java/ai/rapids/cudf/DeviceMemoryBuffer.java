@@ -4,7 +4,7 @@ import jcuda.driver.CUdeviceptr;
 import jcuda.driver.JCudaDriver;
 
 /** Counts live allocations, and fails the n-th one on request. */
-public class DeviceMemoryBuffer extends BaseDeviceMemoryBuffer implements AutoCloseable {
+public class DeviceMemoryBuffer extends BaseDeviceMemoryBuffer {
   public static int live;
   public static int allocationsUntilFailure = -1;
 
@@ -18,7 +18,6 @@ public class DeviceMemoryBuffer extends BaseDeviceMemoryBuffer implements AutoCl
   }
 
   private final Allocation allocation;
-  private int references = 1;
 
   private DeviceMemoryBuffer(Allocation allocation) {
     super(allocation.address());
@@ -39,21 +38,9 @@ public class DeviceMemoryBuffer extends BaseDeviceMemoryBuffer implements AutoCl
     return new DeviceMemoryBuffer(allocation);
   }
 
-  public void incRefCount() {
-    references++;
-  }
-
-  public int getRefCount() {
-    return references;
-  }
-
   @Override
-  public void close() {
-    if (--references < 0) {
-      throw new IllegalStateException("Close called too many times");
-    } else if (references == 0) {
-      JCudaDriver.cuMemFree(allocation);
-      live--;
-    }
+  void free() {
+    JCudaDriver.cuMemFree(allocation);
+    live--;
   }
 }
