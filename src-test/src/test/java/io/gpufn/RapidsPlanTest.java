@@ -10,6 +10,7 @@ import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -140,7 +141,18 @@ class RapidsPlanTest {
     SparkSession spark = start(OURS, PLUGIN);
     spark.conf().set("spark.rapids.sql.mode", "explainOnly");
     // Keeps the optimizer from evaluating the calls before they are swapped.
-    spark.conf().set("spark.gpufn.backend", "gpu");
+    spark
+        .conf()
+        .set(
+            "spark.sql.optimizer.excludedRules",
+            "org.apache.spark.sql.catalyst.optimizer.ConstantFolding,org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation");
+    assertThat(
+            spark
+                .sql("SELECT prefix_scan(array(1))")
+                .queryExecution()
+                .optimizedPlan()
+                .containsPattern(TreePattern.SCALA_UDF()))
+        .isTrue();
     Golden.run(spark, file, true);
     spark.stop();
   }

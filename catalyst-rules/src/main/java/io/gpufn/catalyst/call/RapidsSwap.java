@@ -56,6 +56,10 @@ public final class RapidsSwap {
   }
 
   private static Expression swap(Expression expression) {
+    if (expression instanceof RarelyEvaluated) {
+      // The plugin does not know the marker, and would run all that it holds on the CPU.
+      return expression.children().head();
+    }
     if (!(expression instanceof KernelCall call) || obstacle(call).isPresent()) {
       return expression;
     }
