@@ -60,10 +60,8 @@ public final class SharedTable implements Serializable {
 
   /** Broadcasts the table. It lives until it is closed or this object is garbage on the driver. */
   public static SharedTable broadcast(SparkContext context, Table table) {
-
     Broadcast<Parcel<Table>> broadcast =
         JavaSparkContext.fromSparkContext(context).broadcast(new Parcel<>(table, table.bytes()));
-
     SharedTable shared = new SharedTable(table.id().toString(), null, broadcast);
     store(broadcast.id(), SerializationUtils.serialize(shared), true);
     return shared;
@@ -133,6 +131,8 @@ public final class SharedTable implements Serializable {
   /** Frees the executors' and GPUs' copies. A query that still needs the table fetches it again. */
   public void unpersist() {
     Objects.requireNonNull(broadcast).unpersist(false);
+    // The driver keeps its block, and in local mode it has a GPU too.
+    get().close();
   }
 
   @Override
