@@ -15,6 +15,7 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.BroadcastBlockId;
 import org.apache.spark.storage.StorageLevel;
+import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.reflect.ClassTag;
@@ -85,7 +86,7 @@ public final class SharedTable implements Serializable {
     if (!SparkEnv.get().blockManager().getStatus(referenceBlock(id)).isDefined()) {
       store(id, reference, false);
     }
-    return SerializationUtils.deserialize(reference);
+    return Utils.deserialize(reference, SharedTable.class.getClassLoader());
   }
 
   private static void store(long id, byte[] reference, boolean announce) {
