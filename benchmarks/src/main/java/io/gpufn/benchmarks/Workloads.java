@@ -114,7 +114,7 @@ final class Workloads {
             "one-cold-against-reading",
             0.87,
             "SELECT one_cold(xs) FROM long_arrays",
-            "SELECT xs[id % 9] FROM long_arrays",
+            "SELECT xs[int(id % 9)] FROM long_arrays",
             "count(*)"),
         Workload.exact(
             "one-hot-embedding",

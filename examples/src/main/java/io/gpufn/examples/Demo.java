@@ -60,11 +60,18 @@ public final class Demo {
         // A simulator's times say nothing about a GPU.
         comparison.run(spark, System.getenv("CUDASIM") == null);
       }
-      System.out.println("\nEXPLAIN shows where a call runs:");
-      spark.sql(COMPARISONS.get(2).ours()).explain();
+      showBackend(spark.sql(COMPARISONS.get(2).ours()).limit(1));
     } finally {
       spark.stop();
     }
+  }
+
+  private static void showBackend(Dataset<Row> query) {
+    // An adaptive plan is complete only once it has run.
+    query.collectAsList();
+    System.out.println("\nEXPLAIN shows where a call ran:");
+    String plan = query.queryExecution().executedPlan().toString();
+    plan.lines().filter(line -> line.contains("backend=")).limit(1).forEach(System.out::println);
   }
 
   private static Dataset<Row> generated(SparkSession spark) {

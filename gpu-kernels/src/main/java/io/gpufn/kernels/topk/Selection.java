@@ -91,7 +91,7 @@ public final class Selection {
   }
 
   /** Quickselect: the value that would be at index n if the first {@code size} were sorted. */
-  private static long nthLeast(long[] values, int size, int n) {
+  static long nthLeast(long[] values, int size, int n) {
     int low = 0;
     int high = size - 1;
     while (low < high) {

@@ -5,6 +5,7 @@ import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.column.Search;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceScope;
 import java.util.Arrays;
@@ -91,20 +92,35 @@ public record TopK(int k, float recall, boolean largest, boolean aggregate) impl
     int[] winners = new int[bins];
     Arrays.fill(bestKeys, Long.MIN_VALUE);
     Arrays.fill(winners, -1);
+    // Once k bins reach this key, no later score at or below it can be among the best k.
+    long floor = Long.MIN_VALUE;
     for (int lap = 0, i = from; i < to; lap++) {
-      int bin = lap == 0 ? 0 : Hashing.below(Hashing.random(ROTATION_SEED, lap), bins);
-      for (int end = i + Math.min(bins, to - i); i < end; i++) {
+      if (aggregate && Integer.bitCount(lap) == 1) {
+        floor = Selection.nthLeast(bestKeys.clone(), bins, bins - k);
+      }
+      int firstBin = lap == 0 ? 0 : Hashing.below(Hashing.random(ROTATION_SEED, lap), bins);
+      int start = i;
+      int end = start + Math.min(bins, to - start);
+      while (i < end) {
         long key = scores.orderKey(i) ^ flip;
-        if (key >= bestKeys[bin]
-            && (key > bestKeys[bin] || winners[bin] < 0)
-            && !scores.isNull(i)) {
+        if (key <= floor && floor != Long.MIN_VALUE) {
+          i = Search.firstBeyond(scores, floor ^ flip, largest, i + 1, end);
+          continue;
+        }
+        int bin = firstBin - bins + (i - start);
+        bin += bin < 0 ? bins : 0;
+        if ((key > bestKeys[bin] || winners[bin] < 0) && !scores.isNull(i)) {
           bestKeys[bin] = key;
           winners[bin] = i;
         }
-        bin = bin + 1 == bins ? 0 : bin + 1;
+        i++;
       }
     }
-    return IntStream.of(winners).filter(winner -> winner >= 0).toArray();
+    long least = floor;
+    return IntStream.range(0, bins)
+        .filter(bin -> winners[bin] >= 0 && bestKeys[bin] >= least)
+        .map(bin -> winners[bin])
+        .toArray();
   }
 
   @Override
