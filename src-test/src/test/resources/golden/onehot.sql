@@ -18,8 +18,6 @@ SELECT one_hot(array('elm', 'oak'), (SELECT * FROM VALUES ('oak'), ('ash'), (NUL
 --> [1,2] | [0.0,1.0]
 SELECT one_hot(double('NaN'), array(0d, double('NaN'))), one_hot('ELM' COLLATE UTF8_LCASE, array('ash', 'elm')), one_hot(DATE'2020-01-02', array(DATE'2020-01-02'));
 --> [0.0,1.0] | [0.0,1.0] | [1.0]
-SELECT one_hot(1, 3, format => 'vector'), one_hot(9, 3, 'zeros', 'vector');
---> (3,[1],[1.0]) | (3,[],[])
 
 SELECT one_cold(s) FROM VALUES (array(0.1d, 0.7d, 0.7d)), (array(NULL, -2d, -1d)), (array(-1d, 0d)) t(s);
 --> 1

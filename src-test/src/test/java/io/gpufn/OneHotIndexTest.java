@@ -114,6 +114,14 @@ class OneHotIndexTest extends InEveryMode {
         .contains("INVALID_ARRAY_INDEX");
   }
 
+  /** Not in the golden file, which must run on GPU hosts that lack MLlib's linear algebra. */
+  @Test
+  void vectorsOfADepthAreSparse() {
+    String sql = "SELECT one_hot(1, 3, format => 'vector'), one_hot(9, 3, 'zeros', 'vector')";
+    assertThat(TestSpark.session().sql(sql).head().mkString(" "))
+        .isEqualTo("(3,[1],[1.0]) (3,[],[])");
+  }
+
   @Test
   void vectorsEqualSparkMlsAndTrainAModel() {
     SparkSession spark = TestSpark.session();
