@@ -32,6 +32,7 @@ public final class CallRunner implements Serializable {
 
   private transient @Nullable Table table;
   private transient @Nullable Kernel kernel;
+  private transient @Nullable ByClass byClass;
 
   public CallRunner(Call call, @Nullable Object tableOwner) {
     this.call = call;
@@ -67,6 +68,15 @@ public final class CallRunner implements Serializable {
       kernel = call.operation().kernel(() -> table(tableId));
     }
     return kernel;
+  }
+
+  /** The call's faster form, if its operation is a {@link ByClass.Source}. */
+  public ByClass byClass(long tableId) {
+    if (byClass == null) {
+      byClass =
+          ((ByClass.Source) call.operation()).byClass(() -> table(tableId), call.resultType());
+    }
+    return byClass;
   }
 
   /** An argument for {@link #run}, from a value in Catalyst's internal form. */

@@ -2,8 +2,10 @@ package io.gpufn.catalyst.call;
 
 import static io.gpufn.catalyst.tree.Scala.seq;
 
+import io.gpufn.bridge.ByClass;
 import io.gpufn.bridge.CallRunner;
 import io.gpufn.bridge.Texts;
+import io.gpufn.calls.lut.KeyType;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.lut.KeySet;
@@ -17,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
 
 /** Generates the code of a {@link KernelCall}: unboxed calls to its {@link CallRunner}. */
 final class CallCodegen {
@@ -51,7 +54,7 @@ final class CallCodegen {
         "%s %s = %s;\n"
             .formatted(
                 CodeGenerator.javaType(type), ev.value(), CodeGenerator.defaultValue(type, false)));
-    code.append(probe(ev).orElseGet(() -> general(ev)));
+    code.append(probe(ev).or(() -> byClass(ev)).orElseGet(() -> general(ev)));
     // The code is one literal part: nothing in it is interpolated again.
     return new ExprCode(new CodeBlock(seq(code.toString()), seq()), ev.isNull(), ev.value());
   }
@@ -98,43 +101,77 @@ final class CallCodegen {
             value);
   }
 
+  /** Code for the first argument as tables take it: an order key, or a string. */
+  private Optional<String> key() {
+    DataType type = call.arguments().get(0).dataType();
+    String value = inputs.get(0).value().toString();
+    return switch (CodeGenerator.javaType(type)) {
+      case "byte", "short", "int", "long" -> Optional.of("(long) " + value);
+      case "float", "double" ->
+          Optional.of("%s.orderKey((double) %s)".formatted(Kind.class.getName(), value));
+      case "UTF8String" -> Optional.of(value).filter(text -> !new KeyType(type).needsEncoding());
+      default -> Optional.empty();
+    };
+  }
+
   /** A membership test is cheap enough for even one-row columns to show, so it goes without. */
   private Optional<String> probe(ExprCode ev) {
-    if (call.call().operation() != Lookup.CONTAINS) {
+    if (call.call().operation() != Lookup.CONTAINS || key().isEmpty()) {
       return Optional.empty();
     }
-    ExprCode key = inputs.get(0);
     String set = ctx.freshName("set");
     String test =
-        switch (CodeGenerator.javaType(call.arguments().get(0).dataType())) {
-          case "byte", "short", "int", "long" -> "%s.contains(%s)".formatted(set, key.value());
-          case "float", "double" ->
-              "%s.contains(%s.orderKey((double) %s))"
-                  .formatted(set, Kind.class.getName(), key.value());
-          case "UTF8String" -> "%s.isIn(%s, %s)".formatted(Texts.class.getName(), key.value(), set);
-          default -> "";
-        };
-    return test.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            """
-            %s %s = (%1$s) %s.table(%s);
-            if (%s) {
-              %s = !%2$s.isEmpty();
-            } else {
-              %s = %s;
-              %6$s = %2$s.hasNull() && !%7$s;
-            }
-            """
-                .formatted(
-                    KeySet.class.getName(),
-                    set,
-                    runner,
-                    tableId,
-                    key.isNull(),
-                    ev.isNull(),
-                    ev.value(),
-                    test));
+        call.arguments().get(0).dataType() instanceof StringType
+            ? "%s.isIn(%s, %s)".formatted(Texts.class.getName(), key().get(), set)
+            : "%s.contains(%s)".formatted(set, key().get());
+    return Optional.of(
+        """
+        %s %s = (%1$s) %s.table(%s);
+        if (%s) {
+          %s = !%2$s.isEmpty();
+        } else {
+          %s = %s;
+          %6$s = %2$s.hasNull() && !%7$s;
+        }
+        """
+            .formatted(
+                KeySet.class.getName(),
+                set,
+                runner,
+                tableId,
+                inputs.get(0).isNull(),
+                ev.isNull(),
+                ev.value(),
+                test));
+  }
+
+  private Optional<String> byClass(ExprCode ev) {
+    if (!(call.call().operation() instanceof ByClass.Source) || key().isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        """
+        %s %s = %s.byClass(%s);
+        int %s = %s ? -1 : %2$s.classOf(%s);
+        if (%5$s >= 0) {
+          %s = false;
+          %s = (%s) %2$s.result(%5$s);
+        } else {
+          %s
+        }
+        """
+            .formatted(
+                ByClass.class.getName(),
+                ctx.freshName("byClass"),
+                runner,
+                tableId,
+                ctx.freshName("index"),
+                inputs.get(0).isNull(),
+                key().get(),
+                ev.isNull(),
+                ev.value(),
+                CodeGenerator.javaType(call.dataType()),
+                general(ev)));
   }
 
   private static String object(ExprCode input) {

@@ -15,6 +15,7 @@ import io.gpufn.kernels.column.Column;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.ArrayDistinct;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortArray;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
@@ -49,7 +50,10 @@ final class Labels {
 
   private static LogicalPlan sortedDistinct(LogicalPlan rows) {
     Alias labels = Trees.alias(distinctAscending(rows.output().head()), "labels");
-    return new Aggregate(seq(), seq(labels), rows, Option.empty());
+    // Spark's hash aggregation drops repeats faster than collect_set does.
+    Attribute label = rows.output().head();
+    LogicalPlan distinct = new Aggregate(seq(label), seq(label), rows, Option.empty());
+    return new Aggregate(seq(), seq(labels), distinct, Option.empty());
   }
 
   /** The aggregate, of built-in parts that the RAPIDS Accelerator can run too. */

@@ -53,17 +53,28 @@ public final class CuckooTable extends KeySet {
 
   @Override
   public boolean contains(long word) {
-    return contains(word, null, 0, 0);
+    return addressOf(word) >= 0;
   }
 
-  /** Whether the key {@code bytes[from, to)} is a member. */
-  public boolean contains(byte[] bytes, int from, int to) {
-    return contains(Hashing.bytes(bytes, from, to, seed), bytes, from, to);
+  /** The address of a fixed-width key, given as its order key; negative if it is no member. */
+  public long addressOf(long word) {
+    return addressOf(word, null, 0, 0);
   }
 
-  private boolean contains(long word, byte @Nullable [] bytes, int from, int to) {
+  /** The address of the key {@code bytes[from, to)}. */
+  public long addressOf(byte[] bytes, int from, int to) {
+    return addressOf(Hashing.bytes(bytes, from, to, seed), bytes, from, to);
+  }
+
+  private long addressOf(long word, byte @Nullable [] bytes, int from, int to) {
     long hash = Hashing.mix(word);
-    return shards[shardOf(hash, shards.length)].find(word, hash, bytes, from, to) >= 0;
+    int shard = shardOf(hash, shards.length);
+    return (long) shard << Integer.SIZE | shards[shard].find(word, hash, bytes, from, to);
+  }
+
+  /** The fixed-width value at an address. */
+  public long valueBits(long address) {
+    return values((int) (address >>> Integer.SIZE)).bits((int) address);
   }
 
   @Override

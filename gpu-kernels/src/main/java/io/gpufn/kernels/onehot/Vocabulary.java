@@ -14,6 +14,9 @@ public final class Vocabulary extends Table {
   private final Column labels;
   private final CuckooTable classes;
 
+  /** Whether each key is its own class. */
+  private final boolean isRange;
+
   /**
    * Indexes the labels.
    *
@@ -24,6 +27,25 @@ public final class Vocabulary extends Table {
     this.labels = labels;
     int[] positions = IntStream.range(0, labels.size()).toArray();
     classes = (CuckooTable) KeySet.of(keys, Column.flat(Kind.INT, labels.size(), positions, null));
+    isRange =
+        keys.kind().isFixedWidth() && IntStream.of(positions).allMatch(i -> keys.orderKey(i) == i);
+  }
+
+  /** The class of a fixed-width key, given as its order key; or {@link ClassIndex#NO_CLASS}. */
+  public int classOf(long word) {
+    if (isRange) {
+      return word >= 0 && word < size() ? (int) word : ClassIndex.NO_CLASS;
+    }
+    return classAt(classes.addressOf(word));
+  }
+
+  /** The class of the key {@code bytes[from, to)}. */
+  public int classOf(byte[] bytes, int from, int to) {
+    return classAt(classes.addressOf(bytes, from, to));
+  }
+
+  private int classAt(long address) {
+    return address < 0 ? ClassIndex.NO_CLASS : (int) classes.valueBits(address);
   }
 
   public int size() {

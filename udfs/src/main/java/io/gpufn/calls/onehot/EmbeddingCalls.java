@@ -3,22 +3,12 @@ package io.gpufn.calls.onehot;
 import io.gpufn.bridge.Call;
 import io.gpufn.bridge.Errors;
 import io.gpufn.bridge.Types;
-import io.gpufn.kernels.Chain;
-import io.gpufn.kernels.InvalidInputException;
-import io.gpufn.kernels.Kernel;
-import io.gpufn.kernels.Operation;
-import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
-import io.gpufn.kernels.device.DeviceColumn;
-import io.gpufn.kernels.device.DeviceScope;
 import io.gpufn.kernels.lut.ConflictingValuesException;
-import io.gpufn.kernels.onehot.ClassIndex;
-import io.gpufn.kernels.onehot.Classes;
-import io.gpufn.kernels.onehot.LabelAt;
-import io.gpufn.kernels.onehot.Unknown;
 import io.gpufn.kernels.onehot.Vocabulary;
-import java.util.function.Supplier;
+import io.gpufn.kernels.sort.RowOrder;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -36,11 +26,7 @@ public final class EmbeddingCalls {
   }
 
   public static Call matmul(DataType index, DataType vector) {
-    return Call.of(
-        MATMUL,
-        new Chain(new WeightRow(), new LabelAt()),
-        Types.nested(vector, Types.nesting(index)),
-        index);
+    return Call.of(MATMUL, new Embedding(), Types.nested(vector, Types.nesting(index)), index);
   }
 
   /** Indexes vectors of one length by position. */
@@ -65,40 +51,14 @@ public final class EmbeddingCalls {
       }
     }
     try {
-      return new Vocabulary(vectors, indices);
+      // In order, the indices are usually 0..n-1, which need no probe.
+      int[] order =
+          new RowOrder(List.of(RowOrder.Key.ascending(0))).sort(Column.struct(null, indices));
+      return new Vocabulary(vectors.take(order, order.length), indices.take(order, order.length));
     } catch (ConflictingValuesException e) {
       throw Errors.invalidValue(
           MATMUL,
           "`weights` must not repeat an index, but got " + e.entry().words().bits(0) + " twice");
-    }
-  }
-
-  /** {@link ClassIndex} among the weights' indices, with this function's own error. */
-  record WeightRow() implements Operation {
-    @Override
-    public Batching batching() {
-      return Batching.IF_COLUMNAR;
-    }
-
-    @Override
-    public Kernel kernel(Supplier<Table> table) {
-      Kernel index = new ClassIndex(Classes.ofLabels(Unknown.ERROR), false).kernel(table);
-      return new Kernel() {
-        @Override
-        public Column run(Column... arguments) {
-          try {
-            return index.run(arguments);
-          } catch (InvalidInputException e) {
-            throw new InvalidInputException(
-                "index", "be the index of a row of `weights`", e.value());
-          }
-        }
-
-        @Override
-        public DeviceColumn launch(DeviceScope scope, DeviceColumn... arguments) {
-          return index.launch(scope, arguments);
-        }
-      };
     }
   }
 }

@@ -57,7 +57,7 @@ public final class OneHotCalls {
 
   /** Sparse Spark ML vectors; {@code vectorType} is MLlib's. */
   public static Call vector(DataType x, Classes classes, DataType vectorType) {
-    Operation vectors = new Chain(index(x, classes, false).operation(), new SparseVectors(classes));
+    Operation vectors = new SparseVectors(index(x, classes, false).operation(), classes);
     return Call.of(ONE_HOT, vectors, Types.nested(vectorType, Types.nesting(x)), x)
         .jvmOnlyIf(true, "ML vectors are JVM objects");
   }

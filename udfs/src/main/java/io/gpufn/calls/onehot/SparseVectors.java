@@ -1,5 +1,7 @@
 package io.gpufn.calls.onehot;
 
+import io.gpufn.bridge.ByClass;
+import io.gpufn.bridge.Layout;
 import io.gpufn.kernels.HostKernel;
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.Operation;
@@ -9,14 +11,44 @@ import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.onehot.ClassIndex;
 import io.gpufn.kernels.onehot.Classes;
 import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 
-/** Turns each {@link ClassIndex}, at any nesting, into the struct behind a sparse ML vector. */
-record SparseVectors(Classes classes) implements Operation {
+/**
+ * The struct behind a sparse ML vector for each value, at any nesting.
+ *
+ * @param index gives the values' {@link ClassIndex}
+ */
+record SparseVectors(Operation index, Classes classes) implements Operation, ByClass.Source {
+  private static final int INDICES_FIELD = 2;
+
   @Override
   public Kernel kernel(Supplier<Table> table) {
+    Kernel indices = index.kernel(table);
     int width = classes.width(table);
     return (HostKernel)
-        indices -> indices[0].mapInner(indices[0].nesting(), inner -> vectors(inner, width));
+        x -> indices.run(x).mapInner(x[0].nesting(), inner -> vectors(inner, width));
+  }
+
+  /** Vectors differ in one int, and Spark copies a flat row in one piece. */
+  @Override
+  public ByClass byClass(Supplier<Table> table, DataType resultType) {
+    Layout layout = Layout.of(resultType);
+    Column first = vectors(Column.flat(Kind.INT, 1, new int[1], null), classes.width(table));
+    UnsafeRow model =
+        UnsafeProjection.create((StructType) layout.type())
+            .apply((InternalRow) layout.value(first, 0));
+    return new ByClass(
+        classes,
+        table,
+        hot -> {
+          UnsafeRow vector = model.copy();
+          vector.getArray(INDICES_FIELD).setInt(0, hot);
+          return vector;
+        });
   }
 
   private static Column vectors(Column indices, int width) {
