@@ -18,6 +18,7 @@
   <modules>
     <module>gpu-kernels</module>
     <module>cudf-api</module>
+    <module>spark-shims</module>
     <module>udfs</module>
     <module>catalyst-rules</module>
     <module>spark-ext</module>
@@ -30,7 +31,15 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <spark.version>4.1.3</spark.version>
+    <spark.line>4.1</spark.line>
+    <scala.version>2.13.17</scala.version>
+    <scala.line>2.13</scala.line>
     <mllib.version>4.1.4</mllib.version>
+    <!-- Which side of each change in Spark's classes; see spark-shims. -->
+    <shims.4.0>since</shims.4.0>
+    <shims.4.1>since</shims.4.1>
+    <build.folder>target</build.folder>
+    <sources.folder>src</sources.folder>
     <jcuda.version>12.6.0</jcuda.version>
     <rapids.version>26.08.1</rapids.version>
     <config.dir>${maven.multiModuleProjectDirectory}/config</config.dir>
@@ -49,20 +58,25 @@
       </dependency>
       <dependency>
         <groupId>org.apache.spark</groupId>
-        <artifactId>spark-sql_2.13</artifactId>
+        <artifactId>spark-sql_${scala.line}</artifactId>
         <version>${spark.version}</version>
         <scope>provided</scope>
       </dependency>
       <!-- MLlib is for tests and benchmarks only; these keep the rest of Spark at one version. -->
       <dependency>
         <groupId>org.apache.spark</groupId>
-        <artifactId>spark-core_2.13</artifactId>
+        <artifactId>spark-core_${scala.line}</artifactId>
         <version>${spark.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.spark</groupId>
-        <artifactId>spark-tags_2.13</artifactId>
+        <artifactId>spark-tags_${scala.line}</artifactId>
         <version>${spark.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.scala-lang</groupId>
+        <artifactId>scala-library</artifactId>
+        <version>${scala.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -71,7 +85,7 @@
       </dependency>
       <dependency>
         <groupId>io.gpufn</groupId>
-        <artifactId>gpufn-spark-4.1_2.13</artifactId>
+        <artifactId>gpufn-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
     </dependencies>
@@ -98,6 +112,9 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${build.folder}</directory>
+    <sourceDirectory>${project.basedir}/${sources.folder}/main/java</sourceDirectory>
+    <testSourceDirectory>${project.basedir}/${sources.folder}/test/java</testSourceDirectory>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -145,6 +162,9 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>
@@ -156,6 +176,80 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>spark-3.5</id>
+      <properties>
+        <spark.version>3.5.10</spark.version>
+        <spark.line>3.5</spark.line>
+        <scala.version>2.12.18</scala.version>
+        <mllib.version>${spark.version}</mllib.version>
+        <build.folder>target/spark-3.5</build.folder>
+        <scala.line>2.12</scala.line>
+        <shims.4.0>before</shims.4.0>
+        <shims.4.1>before</shims.4.1>
+        <sources.folder>${build.folder}/renamed</sources.folder>
+      </properties>
+      <build>
+        <plugins>
+          <!-- Java has no type aliases, so the types that have other names here are renamed in a copy. -->
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.2.0</version>
+            <executions>
+              <execution>
+                <phase>generate-sources</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <delete dir="${sources.folder}"/>
+                    <copy todir="${sources.folder}" preservelastmodified="true" encoding="UTF-8">
+                      <fileset dir="src" includes="**/*.java" erroronmissingdir="false"/>
+                      <filterchain>
+                        <replaceregex pattern="scala\.collection\.immutable\.(Seq|IndexedSeq)\b" replace="scala.collection.\1" flags="g"/>
+                        <replacestring from="org.apache.spark.sql.classic." to="org.apache.spark.sql."/>
+                      </filterchain>
+                    </copy>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>spark-4.0</id>
+      <properties>
+        <spark.version>4.0.5</spark.version>
+        <spark.line>4.0</spark.line>
+        <scala.version>2.13.16</scala.version>
+        <mllib.version>${spark.version}</mllib.version>
+        <build.folder>target/spark-4.0</build.folder>
+        <shims.4.1>before</shims.4.1>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-4.2</id>
+      <properties>
+        <spark.version>4.2.1</spark.version>
+        <spark.line>4.2</spark.line>
+        <scala.version>2.13.18</scala.version>
+        <mllib.version>${spark.version}</mllib.version>
+        <build.folder>target/spark-4.2</build.folder>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-4.3</id>
+      <properties>
+        <spark.version>4.3.0</spark.version>
+        <spark.line>4.3</spark.line>
+        <scala.version>2.13.18</scala.version>
+        <mllib.version>${spark.version}</mllib.version>
+        <build.folder>target/spark-4.3</build.folder>
+      </properties>
+    </profile>
     <!-- Formatter and linter on all code; Error Prone with NullAway on the sources. -->
     <profile>
       <id>lint</id>

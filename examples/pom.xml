@@ -13,12 +13,12 @@
   <dependencies>
     <dependency>
       <groupId>io.gpufn</groupId>
-      <artifactId>gpufn-spark-4.1_2.13</artifactId>
+      <artifactId>gpufn-spark</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.line}</artifactId>
     </dependency>
   </dependencies>
 

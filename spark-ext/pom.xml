@@ -7,8 +7,12 @@
     <version>0.1.0</version>
   </parent>
 
-  <artifactId>gpufn-spark-4.1_2.13</artifactId>
+  <artifactId>gpufn-spark</artifactId>
   <description>The jar that users install: extension class and Java DataFrame API</description>
+
+  <properties>
+    <jar.name>gpufn-spark-${spark.line}_${scala.line}</jar.name>
+  </properties>
 
   <dependencies>
     <!-- Optional, so that what depends on this jar sees the shaded classes only. -->
@@ -20,11 +24,12 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.line}</artifactId>
     </dependency>
   </dependencies>
 
   <build>
+    <finalName>${jar.name}-${project.version}</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -42,6 +47,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
@@ -57,6 +63,27 @@
                   </includes>
                 </filter>
               </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- A module's name must be constant, so the jar gets its per-version coordinates here. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>for-this-spark</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${project.build.directory}/${project.build.finalName}.jar</file>
+              <groupId>${project.groupId}</groupId>
+              <artifactId>${jar.name}</artifactId>
+              <version>${project.version}</version>
+              <packaging>jar</packaging>
+              <generatePom>true</generatePom>
             </configuration>
           </execution>
         </executions>

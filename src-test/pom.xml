@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>io.gpufn</groupId>
-      <artifactId>gpufn-spark-4.1_2.13</artifactId>
+      <artifactId>gpufn-spark</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -42,11 +42,11 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.line}</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-mllib_2.13</artifactId>
+      <artifactId>spark-mllib_${scala.line}</artifactId>
       <version>${mllib.version}</version>
       <scope>test</scope>
     </dependency>

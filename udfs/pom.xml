@@ -13,6 +13,11 @@
   <dependencies>
     <dependency>
       <groupId>io.gpufn</groupId>
+      <artifactId>gpufn-shims</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.gpufn</groupId>
       <artifactId>gpufn-kernels</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -24,7 +29,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.line}</artifactId>
     </dependency>
     <dependency>
       <groupId>io.gpufn</groupId>

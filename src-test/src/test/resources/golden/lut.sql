@@ -40,7 +40,7 @@ SELECT k, in_static_lut(k, array('', 'héllo wörld, at some length', "') --")) 
 --> | true
 --> héllo wörld, at some length | true
 --> héllo | false
-SELECT in_static_lut('ABC' COLLATE UTF8_LCASE, array('abc')), in_static_lut('Ä', array('a' COLLATE UNICODE_CI_AI)), in_static_lut('a  ' COLLATE UTF8_BINARY_RTRIM, array('a'));
+SELECT in_static_lut('ABC' COLLATE UTF8_LCASE, array('abc')), in_static_lut('Ä', array('a' COLLATE UNICODE_CI_AI)), in_static_lut('a  ' COLLATE UTF8_BINARY_RTRIM, array('a')) /* Spark 4 */;
 --> true | true | true
 SELECT in_static_lut((1, NULL), array((1, int(NULL)))), in_static_lut(array(1, 2), array(array(1), array(1, 2))), in_static_lut(X'00', array(X''));
 --> true | true | false
@@ -59,11 +59,11 @@ SELECT a.id, b.id FROM range(3) a JOIN range(3) b ON in_static_lut(a.id * 10 + b
 SELECT /*+ BROADCAST(a) */ a.id, b.id FROM range(3) a JOIN range(9) b ON static_lut_get(a.id, (SELECT id, id + 7 FROM range(3))) = b.id;
 --> 0 | 7
 --> 1 | 8
-SELECT filter(sequence(id, 6), x -> in_static_lut(x, (SELECT id * 2 FROM range(3)))) FROM range(2);
+SELECT filter(sequence(id, 6), x -> in_static_lut(x, (SELECT id * 2 FROM range(3)))) FROM range(2) /* extension */;
 --> [0,2,4]
 --> [2,4]
 WITH s AS (SELECT id FROM range(2))
-SELECT transform(array(array(1, 2)), a -> transform(a, x -> static_lut_get(x, pairs => (SELECT id, -id FROM s))));
+SELECT transform(array(array(1, 2)), a -> transform(a, x -> static_lut_get(x, pairs => (SELECT id, -id FROM s)))) /* extension */;
 --> [[-1,null]]
 SELECT id % 2 FROM range(5) GROUP BY id % 2 HAVING in_static_lut(count(*), (SELECT 3));
 --> 0
@@ -80,7 +80,7 @@ SELECT static_lut_get(id, (SELECT id, array(id, NULL) FROM range(1))), static_lu
 -- Errors.
 SELECT static_lut_get(1, (SELECT least(id, 41), id FROM range(43)));
 --> error: static_lut_get ... two different values ... 41L
-SELECT static_lut_get('x', (SELECT k COLLATE UTF8_LCASE, v FROM VALUES ('Ab', 1), ('aB', 2) t(k, v)));
+SELECT static_lut_get('x', (SELECT k COLLATE UTF8_LCASE, v FROM VALUES ('Ab', 1), ('aB', 2) t(k, v))) /* Spark 4 */;
 --> error: two different values ... 'Ab'
 SELECT in_static_lut(id, array(id)) FROM range(2);
 --> error: NON_FOLDABLE_INPUT ... `set`

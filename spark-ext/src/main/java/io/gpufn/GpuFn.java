@@ -5,6 +5,8 @@ import static org.apache.spark.sql.functions.lit;
 
 import io.gpufn.catalyst.Installation;
 import io.gpufn.catalyst.shuffle.TableSample;
+import io.gpufn.shims.Spark40;
+import io.gpufn.shims.SparkVersion;
 import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -21,6 +23,7 @@ public final class GpuFn {
    * {@link GpuFnExtensions} when the session starts.
    */
   public static void register(SparkSession spark) {
+    SparkVersion.requireMatch();
     Installation.register((org.apache.spark.sql.classic.SparkSession) spark);
   }
 
@@ -31,7 +34,7 @@ public final class GpuFn {
 
   /** Whether the key is in a Dataset of one column, which each query reads afresh. */
   public static Column inStaticLut(Column key, Dataset<?> set) {
-    return inStaticLut(key, set.scalar());
+    return inStaticLut(key, Spark40.scalar(set));
   }
 
   /** Whether the key is in a table that is built already. */
@@ -46,7 +49,7 @@ public final class GpuFn {
 
   /** The key's value in a Dataset of two columns, or NULL. */
   public static Column staticLutGet(Column key, Dataset<?> pairs) {
-    return staticLutGet(key, pairs.scalar());
+    return staticLutGet(key, Spark40.scalar(pairs));
   }
 
   /** The key's value in a table that is built already, or NULL. */
@@ -70,7 +73,7 @@ public final class GpuFn {
 
   /** Encodes by a Dataset's distinct labels, ascending, or by the one array that it holds. */
   public static Column oneHot(Column x, Dataset<?> labels, OneHotOptions options) {
-    return oneHot(x, labels.scalar(), options);
+    return oneHot(x, Spark40.scalar(labels), options);
   }
 
   /** The position of the first largest score; NULL where nothing is hot. */
@@ -85,7 +88,7 @@ public final class GpuFn {
 
   /** The label of the first largest score, from labels given as for {@link #oneHot}. */
   public static Column oneCold(Column scores, Dataset<?> labels) {
-    return oneCold(scores, labels.scalar());
+    return oneCold(scores, Spark40.scalar(labels));
   }
 
   /** An aggregate: the distinct non-NULL values, ascending. */
@@ -100,7 +103,7 @@ public final class GpuFn {
 
   /** The vector of {@code index} in a Dataset of (index, vector). */
   public static Column oneHotMatmul(Column index, Dataset<?> weights) {
-    return oneHotMatmul(index, weights.scalar());
+    return oneHotMatmul(index, Spark40.scalar(weights));
   }
 
   /** An aggregate: for each index below {@code depth}, the sum of its vectors. */

@@ -1,6 +1,7 @@
 package io.gpufn;
 
 import io.gpufn.catalyst.Installation;
+import io.gpufn.shims.SparkVersion;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -9,6 +10,7 @@ import scala.runtime.BoxedUnit;
 public final class GpuFnExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    SparkVersion.requireMatch();
     Installation.inject(extensions);
     return BoxedUnit.UNIT;
   }

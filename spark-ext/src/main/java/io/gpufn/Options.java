@@ -1,12 +1,11 @@
 package io.gpufn;
 
+import io.gpufn.catalyst.function.Arguments;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
-import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.functions;
 
 /** The named arguments of a call. Instances are immutable. */
@@ -34,9 +33,8 @@ public abstract class Options<T extends Options<T>> {
         values.entrySet().stream()
             .map(
                 entry ->
-                    ExpressionUtils.column(
-                        new NamedArgumentExpression(
-                            entry.getKey(), ExpressionUtils.expression(entry.getValue()))));
+                    functions.named_struct(
+                        functions.lit(entry.getKey() + Arguments.NAMED), entry.getValue()));
     return Stream.concat(Stream.of(positional), named).toArray(Column[]::new);
   }
 }

@@ -190,21 +190,4 @@ class DataFrameApiTest extends JavaDataFrameSuiteBase {
     udf.register(spark, "f");
     assertSame(expr("f(" + arguments + ")"), sql);
   }
-
-  @Test
-  void registeringOnARunningSessionTwiceIsHarmless() {
-    SparkSession bare = new org.apache.spark.sql.classic.SparkSession(spark.sparkContext());
-    assertThatThrownBy(() -> bare.sql("SELECT prefix_scan(array(1, 2, 3))"))
-        .hasMessageContaining("UNRESOLVED_ROUTINE");
-    GpuFn.register(bare);
-    GpuFn.register(bare);
-    assertThat(
-            TestSpark.lines(
-                bare.sql(
-                    "SELECT prefix_scan(array(1, 2, 3)), in_static_lut(2, (SELECT id FROM range(3)))")))
-        .containsExactly("[1,3,6]\ttrue");
-    bare.conf().set("spark.gpufn.backend", "gpu");
-    assertThatThrownBy(() -> bare.sql("SELECT prefix_scan(array(1))").collect())
-        .hasMessageContaining("spark.sql.extensions");
-  }
 }

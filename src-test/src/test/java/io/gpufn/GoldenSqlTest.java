@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.util.Locale;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 
+@Tag("smoke")
 class GoldenSqlTest {
   abstract static class File extends InEveryMode {
     @Override

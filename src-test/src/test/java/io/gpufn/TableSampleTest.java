@@ -7,10 +7,12 @@ import io.gpufn.testing.TestSpark;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.math3.distribution.ChiSquaredDistribution;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -132,5 +134,23 @@ class TableSampleTest {
   void aStreamIsRefused() {
     assertThatThrownBy(() -> GpuFn.shuffleSample(spark.readStream().format("rate").load(), 1, 1))
         .hasMessageContaining("A stream has no size");
+  }
+
+  @Test
+  void aSampleOfShuffledRowsIsNeverMixedFromTwoAttempts() {
+    String sql = "SELECT * FROM shuffle_sample(TABLE(SELECT %s * FROM range(99)), 5, 1%s)";
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    BiFunction<String, String, Boolean> isRerunWhole =
+        (hint, more) ->
+            spark
+                .sql(sql.formatted(hint, more))
+                .queryExecution()
+                .toRdd()
+                .outputDeterministicLevel()
+                .equals(DeterministicLevel.INDETERMINATE());
+    assertThat(isRerunWhole.apply("/*+ REPARTITION(3, id) */", "")).isTrue();
+    assertThat(isRerunWhole.apply("/*+ REPARTITION(3, id) */", ", per => 'id'")).isTrue();
+    assertThat(isRerunWhole.apply("/*+ REPARTITION(3, id) */", ", key => 'id'")).isFalse();
+    assertThat(isRerunWhole.apply("", "")).isFalse();
   }
 }

@@ -12,6 +12,7 @@ import io.gpufn.catalyst.scan.WindowArgument;
 import io.gpufn.catalyst.table.LambdaSubqueries;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
+import io.gpufn.shims.Spark40;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -25,6 +26,7 @@ import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.internal.SessionState;
+import org.slf4j.LoggerFactory;
 import scala.Tuple3;
 import scala.collection.immutable.Seq;
 
@@ -46,8 +48,8 @@ public final class Installation {
     }
     Set<String> names =
         Functions.SCALAR.stream().map(SqlFunction::name).collect(Collectors.toSet());
-    extensions.injectHintResolutionRule(session -> LambdaSubqueries.hoisting(names));
-    extensions.injectHintResolutionRule(session -> WindowArgument.marking());
+    Spark40.injectEarlyRule(extensions, LambdaSubqueries.hoisting(names));
+    Spark40.injectEarlyRule(extensions, WindowArgument.marking());
     extensions.injectResolutionRule(session -> LambdaSubqueries.restoring());
     extensions.injectPostHocResolutionRule(session -> LambdaSubqueries.unveiling());
     extensions.injectPostHocResolutionRule(session -> Scala.asRule(ScanWindowFunction::check));
@@ -85,6 +87,9 @@ public final class Installation {
     synchronized (extras) {
       if (!extras.extraStrategies().exists(Planning.class::isInstance)) {
         extras.extraStrategies_$eq(Scala.concat(extras.extraStrategies(), seq(new Planning())));
+        LoggerFactory.getLogger(Installation.class)
+            .warn(
+                "gpufn was added to a running session. CUDA, the rewrites, a subquery inside a lambda and prefix_scan OVER of array values need io.gpufn.GpuFnExtensions in spark.sql.extensions.");
       }
     }
   }

@@ -91,7 +91,8 @@ public final class Demo {
             List.of(StringType.class, IntegralType.class, NumericType.class));
     Column value = column(file, args, 2, "numeric", List.of(NumericType.class));
     System.out.println("Keys: " + key + ". Numbers, as integers: " + value + ".");
-    return file.select(key.as("key"), value.try_cast("int").as("value"));
+    return file.select(key.as("key"), value.as("value"))
+        .selectExpr("key", "try_cast(value AS INT) AS value");
   }
 
   /** The column that the argument names, or else the first of the most suitable type. */

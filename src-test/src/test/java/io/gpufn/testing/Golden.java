@@ -2,6 +2,7 @@ package io.gpufn.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpufn.catalyst.Installation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -14,7 +15,8 @@ import org.assertj.core.api.SoftAssertions;
  * Runs a golden file. Each statement ends in a semicolon and is followed by its rows, in any order,
  * as lines of {@code -->}; columns are separated by {@code " | "}. {@code --> error: a ... b}
  * expects an error whose text has each part. {@code --ansi>} and {@code --legacy>} hold in one mode
- * only.
+ * only, and a statement with the comment {@code Spark 4} is skipped on Spark 3, and one with {@code
+ * extension} in a session that started without it.
  */
 public final class Golden {
   private static final Pattern STATEMENT =
@@ -38,9 +40,17 @@ public final class Golden {
               .filter(line -> !line.startsWith(ansi ? "--legacy>" : "--ansi>"))
               .map(line -> line.substring(line.indexOf('>') + 1).strip())
               .toList();
-      check(softly, spark, statement.group(1), expected);
+      if (applies(spark, statement.group(1))) {
+        check(softly, spark, statement.group(1), expected);
+      }
     }
     softly.assertAll();
+  }
+
+  private static boolean applies(SparkSession spark, String sql) {
+    return !(sql.contains("/* Spark 4 */") && spark.version().startsWith("3."))
+        && (!sql.contains("/* extension */")
+            || Installation.hasExtension((org.apache.spark.sql.classic.SparkSession) spark));
   }
 
   private static void check(

@@ -1,6 +1,7 @@
 package io.gpufn.testing;
 
 import io.gpufn.GpuFnExtensions;
+import io.gpufn.catalyst.tree.Scala;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,7 +20,6 @@ import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.util.MutableURLClassLoader;
 import org.apache.spark.util.Utils;
 import scala.Option;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** One local Spark for all tests, and a fresh session on it for each. */
 public final class TestSpark {
@@ -48,6 +48,13 @@ public final class TestSpark {
     }
     SparkSession.setActiveSession(session);
     return session;
+  }
+
+  /** A session on the same Spark that knows nothing of gpufn. */
+  public static SparkSession withoutExtension() {
+    SparkSession bare = new org.apache.spark.sql.classic.SparkSession(session().sparkContext());
+    SparkSession.setActiveSession(bare);
+    return bare;
   }
 
   private static SparkSession start() {
@@ -90,7 +97,7 @@ public final class TestSpark {
   /** The rows as the spark-sql shell prints them, in the order in which they came. */
   public static List<String> lines(Dataset<?> query) {
     QueryExecution execution = query.queryExecution();
-    return CollectionConverters.asJava(
+    return Scala.list(
         SQLExecution.withNewExecutionId(
             execution,
             Option.empty(),
@@ -115,8 +122,8 @@ public final class TestSpark {
     } else if (plan instanceof QueryStageExec stage) {
       collect(stage.plan(), found);
     }
-    CollectionConverters.asJava(plan.children()).forEach(child -> collect(child, found));
-    CollectionConverters.asJava(plan.subqueries()).forEach(child -> collect(child, found));
+    Scala.list(plan.children()).forEach(child -> collect(child, found));
+    Scala.list(plan.subqueries()).forEach(child -> collect(child, found));
   }
 
   /** A metric's total over the operators of a query that has run. */

@@ -2,13 +2,12 @@ package io.gpufn.bridge;
 
 import io.gpufn.kernels.Operation;
 import io.gpufn.kernels.lut.Lookup;
+import io.gpufn.shims.Spark40;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.types.AnsiIntervalType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.TimeType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.jspecify.annotations.Nullable;
@@ -61,10 +60,10 @@ public record Call(
     return !type.existsRecursively(
         part ->
             (part instanceof DecimalType && !Types.isFixedWidth(part))
-                || (part instanceof StringType text && !text.isUTF8BinaryCollation())
+                || Spark40.isCollated(part)
                 || part instanceof UserDefinedType
                 || part instanceof TimestampNTZType
                 || part instanceof AnsiIntervalType
-                || part instanceof TimeType);
+                || part.typeName().startsWith("time("));
   }
 }

@@ -57,7 +57,7 @@ public final class CallRunner implements Serializable {
   public Table table(long tableId) {
     if (table == null) {
       SharedTable own = call.table();
-      table = (own == null ? SharedTable.find(call.function(), tableId) : own).get();
+      table = (own == null ? SharedTable.find(call.function(), tableId) : own).forTask();
     }
     return table;
   }

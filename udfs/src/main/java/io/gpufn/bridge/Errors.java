@@ -59,7 +59,7 @@ public final class Errors {
             + "`: the table would exceed spark.gpufn.lut.maxBroadcastBytes ("
             + limit
             + " bytes). Raise that limit, or move the call to a WHERE or SELECT clause of its own,"
-            + " where it can run as a join.");
+            + " where it can run as a join if the session started with gpufn's extension.");
   }
 
   public static GpuFnException inputChanged(String function) {

@@ -3,6 +3,7 @@ package io.gpufn.bridge;
 import org.apache.spark.SparkThrowable;
 
 /** An error that a gpufn function raises while a query runs. */
+@SuppressWarnings({"MissingOverride", "deprecation"}) // SparkThrowable's methods differ by version.
 public final class GpuFnException extends RuntimeException implements SparkThrowable {
   private static final long serialVersionUID = 1;
 
@@ -15,8 +16,11 @@ public final class GpuFnException extends RuntimeException implements SparkThrow
     this.sqlState = sqlState;
   }
 
-  @Override
   public String getCondition() {
+    return condition;
+  }
+
+  public String getErrorClass() {
     return condition;
   }
 
@@ -26,7 +30,6 @@ public final class GpuFnException extends RuntimeException implements SparkThrow
   }
 
   /** The default looks the condition up in Spark's own list. */
-  @Override
   public String getDefaultMessageTemplate() {
     return String.valueOf(getMessage());
   }

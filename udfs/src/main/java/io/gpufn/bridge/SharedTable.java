@@ -10,11 +10,13 @@ import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.BroadcastBlockId;
 import org.apache.spark.storage.StorageLevel;
+import org.apache.spark.util.TaskCompletionListener;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -118,6 +120,15 @@ public final class SharedTable implements Serializable {
   private void writeObject(ObjectOutputStream out) throws IOException {
     requireOpen();
     out.defaultWriteObject();
+  }
+
+  /** The table, for one task. An inline one has no broadcast to take its copy off the GPU. */
+  public Table forTask() {
+    TaskContext task = TaskContext.get();
+    if (inline != null && task != null) {
+      task.addTaskCompletionListener((TaskCompletionListener) done -> get().close());
+    }
+    return get();
   }
 
   /** Frees the table on the driver, the executors and their GPUs, for good. */

@@ -56,6 +56,7 @@ public final class TaskDevices {
               lease ->
                   lease.run(Limits.MAX_VALUE_BYTES, scope -> scope.roundTrip(kernel, arguments))));
     } catch (BatchTooLargeException | DeviceDeclinedException e) {
+      Notices.movedToJvm(e.getMessage());
       return Optional.empty();
     } catch (DeviceException e) {
       throw Errors.noGpu(String.valueOf(e.getMessage()));

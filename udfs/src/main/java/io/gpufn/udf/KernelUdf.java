@@ -4,6 +4,7 @@ import io.gpufn.bridge.Call;
 import io.gpufn.bridge.CallRunner;
 import io.gpufn.bridge.RowUdf;
 import io.gpufn.cudf.RapidsUdfs;
+import io.gpufn.shims.SparkVersion;
 import java.io.Serializable;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
@@ -21,6 +22,7 @@ public abstract class KernelUdf implements Serializable {
   final RowUdf rows;
 
   KernelUdf(Call call) {
+    SparkVersion.requireMatch();
     rows = new RowUdf(new CallRunner(call, null));
   }
 

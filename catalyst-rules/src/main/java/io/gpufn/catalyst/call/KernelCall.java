@@ -7,6 +7,7 @@ import io.gpufn.bridge.Call;
 import io.gpufn.bridge.CallRunner;
 import io.gpufn.catalyst.Settings;
 import io.gpufn.catalyst.tree.JavaExpression;
+import io.gpufn.shims.Spark40;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -134,9 +135,9 @@ public class KernelCall extends JavaExpression {
   }
 
   /** Keeps the optimizer from moving a call that can fail ahead of the filter that guards it. */
-  @Override
+  @SuppressWarnings("MissingOverride") // Not in Spark 3.5.
   public final boolean throwable() {
-    return !call.neverFails() || super.throwable();
+    return !call.neverFails() || children.exists(Spark40::isThrowable);
   }
 
   @Override

@@ -56,7 +56,9 @@ public final class BatchCallsExec extends CallsExec {
   public RDD<ColumnarBatch> doExecuteColumnar() {
     if (needsJoin()) {
       RDD<InternalRow> rows = ShuffledLookup.rows(this, child.toRowBased().execute());
-      return new RowToColumnarExec(ShuffledLookup.scan(output(), rows)).executeColumnar();
+      SparkPlan scan =
+          session().internalCreateDataFrame(rows, schema(), false).queryExecution().sparkPlan();
+      return new RowToColumnarExec(scan).executeColumnar();
     }
     boolean local = sparkContext().isLocal();
     if (placement.mode() == Placement.Mode.GPU

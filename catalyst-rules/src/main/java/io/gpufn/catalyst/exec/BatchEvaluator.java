@@ -3,6 +3,7 @@ package io.gpufn.catalyst.exec;
 import io.gpufn.bridge.ColumnAsVector;
 import io.gpufn.bridge.Errors;
 import io.gpufn.bridge.Layout;
+import io.gpufn.bridge.Notices;
 import io.gpufn.bridge.TaskDevices;
 import io.gpufn.catalyst.call.Precomputed;
 import io.gpufn.kernels.Limits;
@@ -147,7 +148,7 @@ final class BatchEvaluator {
 
   private @Nullable Column fallBack(String reason) {
     metrics.get(CallMetrics.FALLBACKS).add(1);
-    Placement.logOnce("gpufn moved a batch to the JVM: " + reason);
+    Notices.movedToJvm(reason);
     return null;
   }
 }

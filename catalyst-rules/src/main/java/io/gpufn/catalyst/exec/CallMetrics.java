@@ -3,19 +3,20 @@ package io.gpufn.catalyst.exec;
 import io.gpufn.catalyst.tree.Scala;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 
 /** The figures that our operators show in the SQL tab. */
-final class CallMetrics implements Serializable {
+public final class CallMetrics implements Serializable {
   static final String JVM_ROWS = "jvmRows";
-  static final String GPU_ROWS = "gpuRows";
+  public static final String GPU_ROWS = "gpuRows";
   static final String JOIN_ROWS = "joinRows";
   static final String GPU_TIME = "gpuTime";
   static final String SPLITS = "gpuSplits";
-  static final String FALLBACKS = "gpuFallbacks";
+  public static final String FALLBACKS = "gpuFallbacks";
 
   private static final long serialVersionUID = 1;
 
@@ -28,12 +29,19 @@ final class CallMetrics implements Serializable {
     return counts;
   }
 
+  /** Those of any operator that may use a GPU. */
+  public static Map<String, SQLMetric> ofGpuUse(SparkContext context) {
+    return Map.of(
+        GPU_ROWS,
+        SQLMetrics.createMetric(context, "rows on the GPU"),
+        FALLBACKS,
+        SQLMetrics.createMetric(context, "batches moved from the GPU to the JVM"));
+  }
+
   static CallMetrics forGpu(SparkContext context) {
     CallMetrics counts = forRows(context);
-    counts.metrics.put(GPU_ROWS, SQLMetrics.createMetric(context, "rows on the GPU"));
+    counts.metrics.putAll(ofGpuUse(context));
     counts.metrics.put(SPLITS, SQLMetrics.createMetric(context, "batches split to fit the GPU"));
-    counts.metrics.put(
-        FALLBACKS, SQLMetrics.createMetric(context, "batches moved from the GPU to the JVM"));
     counts.metrics.put(
         GPU_TIME, SQLMetrics.createNanoTimingMetric(context, "GPU time, with copies", -1));
     return counts;

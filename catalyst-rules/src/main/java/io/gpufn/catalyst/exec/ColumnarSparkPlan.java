@@ -1,9 +1,12 @@
 package io.gpufn.catalyst.exec;
 
+import static io.gpufn.catalyst.tree.Scala.seq;
+
 import io.gpufn.catalyst.tree.Rdds;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnarySparkPlan;
 import io.gpufn.kernels.column.Column;
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -31,6 +34,10 @@ public abstract class ColumnarSparkPlan extends UnarySparkPlan {
   /** Where the operator runs, and why. */
   protected abstract String placement();
 
+  protected Map<String, SQLMetric> moreMetrics() {
+    return Map.of();
+  }
+
   @Override
   public final boolean supportsColumnar() {
     return true;
@@ -44,15 +51,16 @@ public abstract class ColumnarSparkPlan extends UnarySparkPlan {
   @Override
   public final synchronized scala.collection.immutable.Map<String, SQLMetric> metrics() {
     if (metrics == null) {
-      metrics =
-          Scala.map(Map.of(ROWS, SQLMetrics.createMetric(sparkContext(), "number of output rows")));
+      Map<String, SQLMetric> all = new HashMap<>(moreMetrics());
+      all.put(ROWS, SQLMetrics.createMetric(sparkContext(), "number of output rows"));
+      metrics = Scala.map(all);
     }
     return metrics;
   }
 
   @Override
   public final scala.collection.Iterator<Object> stringArgs() {
-    return productIterator().concat(() -> Rdds.single(placement()));
+    return Scala.<Object>concat(seq(fields()), seq(placement())).iterator();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.gpufn.catalyst.exec;
 
+import io.gpufn.bridge.Notices;
 import io.gpufn.catalyst.Settings;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.call.RapidsSwap;
@@ -7,19 +8,13 @@ import io.gpufn.kernels.Operation;
 import io.gpufn.kernels.device.Devices;
 import java.io.Serializable;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.RangeExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Where a call runs and, when that is not a GPU, why. */
 public record Placement(Mode mode, String reason) implements Serializable {
-  private static final Logger LOG = LoggerFactory.getLogger(Placement.class);
-  private static final Set<String> LOGGED = ConcurrentHashMap.newKeySet();
 
   /** The ways to run a call outside the RAPIDS Accelerator. */
   public enum Mode {
@@ -51,7 +46,7 @@ public record Placement(Mode mode, String reason) implements Serializable {
             : Optional.empty();
     if (backend == Settings.Backend.AUTO) {
       notOnGpu = missingGpu(session);
-      notOnGpu.ifPresent(reason -> logOnce("gpufn runs on the JVM: " + reason));
+      notOnGpu.ifPresent(reason -> Notices.once("gpufn runs on the JVM: " + reason));
       if (notOnGpu.isEmpty() && !operation.mayPayForCopies()) {
         notOnGpu = Optional.of("copying to the GPU would cost more than it saves");
       }
@@ -87,12 +82,6 @@ public record Placement(Mode mode, String reason) implements Serializable {
     return context.conf().contains("spark.task.resource.gpu.amount")
         ? Optional.empty()
         : Optional.of("Spark assigns no GPU to tasks (spark.task.resource.gpu.amount)");
-  }
-
-  static void logOnce(String message) {
-    if (LOGGED.add(message)) {
-      LOG.warn(message);
-    }
   }
 
   boolean mayUseGpu() {

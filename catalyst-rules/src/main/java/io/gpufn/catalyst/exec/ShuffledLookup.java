@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -28,16 +29,14 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
-import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.ExecSubqueryExpression;
-import org.apache.spark.sql.execution.RDDScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
+import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import scala.collection.immutable.Seq;
 
 /**
@@ -47,6 +46,8 @@ import scala.collection.immutable.Seq;
 final class ShuffledLookup {
   private static final String PARTITION = "partition";
   private static final String POSITION = "position";
+
+  private static final int PARTITIONING_SEED = 42;
 
   private ShuffledLookup() {}
 
@@ -94,7 +95,7 @@ final class ShuffledLookup {
       }
     }
     return joined
-        .repartitionById(input.getNumPartitions(), col(PARTITION))
+        .repartition(input.getNumPartitions(), col(PARTITION))
         .sortWithinPartitions(POSITION)
         .select(output.toArray(Column[]::new))
         .queryExecution()
@@ -104,16 +105,18 @@ final class ShuffledLookup {
   /** Appends each row's place and keys. A key that fails is left to {@link Precomputed}. */
   private static RDD<InternalRow> withKeys(
       RDD<InternalRow> input, List<Expression> keys, SQLMetric count) {
+    int partitions = input.getNumPartitions();
     return Rdds.mapPartitions(
         input,
         InternalRow.class,
         (partition, rows) -> {
+          int address = addressOf(partition, partitions);
           AtomicLong position = new AtomicLong();
           return rows.map(
               row -> {
                 count.add(1);
                 Object[] more = new Object[2 + 2 * keys.size()];
-                more[0] = partition;
+                more[0] = address;
                 more[1] = position.getAndIncrement();
                 for (int i = 0; i < keys.size(); i++) {
                   try {
@@ -126,6 +129,17 @@ final class ShuffledLookup {
                 return new JoinedRow(row, new GenericInternalRow(more));
               });
         });
+  }
+
+  /** A value that Spark's hash partitioning sends to this partition. */
+  private static int addressOf(int partition, int partitions) {
+    return IntStream.iterate(0, value -> value + 1)
+        .filter(
+            value ->
+                Math.floorMod(Murmur3_x86_32.hashInt(value, PARTITIONING_SEED), partitions)
+                    == partition)
+        .findFirst()
+        .orElseThrow();
   }
 
   private static Dataset<Row> join(
@@ -168,10 +182,5 @@ final class ShuffledLookup {
     ExecSubqueryExpression subquery =
         Trees.find(ExecSubqueryExpression.class, seq(call.tableId().orElseThrow())).get(0);
     return BuildTableExec.in(subquery.plan()).child();
-  }
-
-  static SparkPlan scan(Seq<Attribute> columns, RDD<InternalRow> rows) {
-    return new RDDScanExec(
-        columns, rows, "ShuffledLookup", new UnknownPartitioning(0), seq(), Option.empty());
   }
 }

@@ -6,6 +6,7 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 import io.gpufn.bridge.Types;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
+import io.gpufn.shims.Spark41;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,13 +18,13 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.plans.logical.FunctionSignature;
 import org.apache.spark.sql.catalyst.plans.logical.InputParameter;
-import org.apache.spark.sql.catalyst.plans.logical.NamedParametersSupport;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
@@ -36,6 +37,9 @@ import scala.collection.immutable.Seq;
 
 /** A call's arguments by name. Each accessor refuses a bad one with Spark's own error condition. */
 public final class Arguments {
+  /** Ends the name of a struct's only field to make the struct a named argument. */
+  public static final String NAMED = " =>";
+
   private static final Expression NOT_GIVEN = Trees.nullOf(DataTypes.NullType);
   private static final int MAX_ARGUMENT_TEXT = 200;
   private static final Map<String, String> OTHER_NAMES = Map.of("score", "scores", "array", "n");
@@ -53,21 +57,37 @@ public final class Arguments {
     required.forEach(name -> parameters.add(new InputParameter(name, Option.empty())));
     optional.forEach(name -> parameters.add(new InputParameter(name, Option.apply(NOT_GIVEN))));
     parameters.forEach(parameter -> names.add(parameter.name()));
+    Seq<Expression> unpacked = Scala.transform(written, Arguments::unpack);
     Seq<Expression> inOrder =
-        NamedParametersSupport.defaultRearrange(
+        Spark41.rearrange(
             new FunctionSignature(seq(parameters)),
-            written.toList().map(this::withUsualName),
-            function,
-            SQLConf.get().resolver());
+            Scala.transform(unpacked, this::withUsualName),
+            function);
     for (int i = 0; i < names.size(); i++) {
       if (inOrder.apply(i) != NOT_GIVEN) {
         given.put(names.get(i), inOrder.apply(i));
       }
     }
     text =
-        list(written).stream()
+        list(unpacked).stream()
             .map(Arguments::text)
             .collect(Collectors.joining(", ", function + "(", ")"));
+  }
+
+  /**
+   * DataFrame APIs have no public way to name an argument; ours pass {@code named_struct('op =>',
+   * x)}.
+   */
+  private static Expression unpack(Expression argument) {
+    if (argument instanceof CreateNamedStruct struct
+        && struct.children().size() == 2
+        && struct.children().head() instanceof Literal name
+        && String.valueOf(name.value()).endsWith(NAMED)) {
+      return new NamedArgumentExpression(
+          StringUtils.substringBeforeLast(name.value().toString(), NAMED),
+          struct.children().last());
+    }
+    return argument;
   }
 
   /** One parameter has another name in another form of its function. */
@@ -84,9 +104,7 @@ public final class Arguments {
   private static String text(Expression argument) {
     return argument instanceof NamedArgumentExpression named
         ? named.key() + " => " + text(named.value())
-        : StringUtils.abbreviate(
-            org.apache.spark.sql.catalyst.util.package$.MODULE$.toPrettySQL(argument, false),
-            MAX_ARGUMENT_TEXT);
+        : StringUtils.abbreviate(Spark41.prettySql(argument), MAX_ARGUMENT_TEXT);
   }
 
   public String function() {
@@ -246,7 +264,7 @@ public final class Arguments {
     Map<String, String> parameters = new HashMap<>(details);
     parameters.put("sqlExpr", "\"" + call + "\"");
     // AnalysisException is checked in Java only.
-    throw ExceptionUtils.asRuntimeException(
+    return ExceptionUtils.rethrow(
         new AnalysisException(
             "DATATYPE_MISMATCH." + condition, Scala.map(parameters), CurrentOrigin.get()));
   }

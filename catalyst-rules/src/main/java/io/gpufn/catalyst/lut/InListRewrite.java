@@ -10,6 +10,7 @@ import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
+import io.gpufn.shims.Spark40;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
@@ -66,7 +67,7 @@ public final class InListRewrite {
     boolean plain =
         type instanceof IntegralType
             || type instanceof DatetimeType
-            || (type instanceof StringType text && text.isUTF8BinaryCollation());
+            || (type instanceof StringType && !Spark40.isCollated(type));
     boolean becomesSwitch =
         plain
             && Layout.of(type).kind().compareTo(Kind.INT) <= 0

@@ -20,11 +20,10 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.BaseSubqueryExec;
-import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
@@ -78,7 +77,7 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
 
   @Override
   public SparkPlan child() {
-    return new LocalTableScanExec(seq(bound), seq(), Option.empty());
+    return new PlanLater(Trees.noRows(seq(bound)));
   }
 
   @Override

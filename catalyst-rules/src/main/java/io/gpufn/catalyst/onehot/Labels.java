@@ -12,6 +12,7 @@ import io.gpufn.catalyst.table.TableRecipe;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
+import io.gpufn.shims.Spark40;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.ArrayDistinct;
@@ -21,9 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.SortArray;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CollectSet;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import scala.Option;
@@ -52,13 +51,13 @@ final class Labels {
     Alias labels = Trees.alias(distinctAscending(rows.output().head()), "labels");
     // Spark's hash aggregation drops repeats faster than collect_set does.
     Attribute label = rows.output().head();
-    LogicalPlan distinct = new Aggregate(seq(label), seq(label), rows, Option.empty());
-    return new Aggregate(seq(), seq(labels), distinct, Option.empty());
+    LogicalPlan distinct = Spark40.aggregate(seq(label), seq(label), rows);
+    return Spark40.aggregate(seq(), seq(labels), distinct);
   }
 
   /** The aggregate, of built-in parts that the RAPIDS Accelerator can run too. */
   static Expression distinctAscending(Expression x) {
-    if (!UnsafeRowUtils.isBinaryStable(x.dataType())) {
+    if (x.dataType().existsRecursively(Spark40::isCollated)) {
       // collect_set refuses collated strings.
       return new SortArray(new CollectList(x).toAggregateExpression(true, Option.empty()));
     }

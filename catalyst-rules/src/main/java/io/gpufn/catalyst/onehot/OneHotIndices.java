@@ -128,7 +128,9 @@ public final class OneHotIndices {
                 column ->
                     named(shorten(substitute((Expression) column, dense)), column.toAttribute()))
             .toList();
-    return new Aggregate(seq(groups), seq(columns), aggregate.child(), aggregate.hint());
+    LogicalPlan regrouped =
+        Trees.<LogicalPlan>withField(aggregate, "groupingExpressions", seq(groups));
+    return Trees.withField(regrouped, "aggregateExpressions", seq(columns));
   }
 
   private static Expression substitute(Expression expression, Map<ExprId, Expression> dense) {

@@ -9,6 +9,7 @@ import io.gpufn.catalyst.exec.ColumnEvaluator;
 import io.gpufn.catalyst.sort.BlockShuffle;
 import io.gpufn.catalyst.sort.ColumnSorter;
 import io.gpufn.catalyst.tree.Rdds;
+import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.kernels.Hashing;
 import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.column.Column;
@@ -27,7 +28,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** What a task of {@link WindowScanExec} does with its partition. */
 final class PartitionScan implements Serializable {
@@ -120,7 +120,7 @@ final class PartitionScan implements Serializable {
     ColumnSorter sorter = new ColumnSorter(order, TaskContext.get());
     long senders = receive(blocks, sorter::add);
     sorter.finish();
-    CollectionConverters.asJava(sorter.chunks(0)).forEachRemaining(add);
+    Scala.asJava(sorter.chunks(0)).forEachRemaining(add);
     return new Summaries(summaries, senders);
   }
 

@@ -13,6 +13,7 @@ import io.gpufn.catalyst.table.BuildTableExec;
 import io.gpufn.catalyst.tree.AsColumns;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
+import io.gpufn.shims.Spark40;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,9 +87,7 @@ public final class PlanWindowScans {
     }
     LogicalPlan rows = window.child();
     if (!remaining.isEmpty()) {
-      rows =
-          new Window(
-              seq(remaining), window.partitionSpec(), window.orderSpec(), rows, window.hint());
+      rows = Trees.<LogicalPlan>withField(window, "windowExpressions", seq(remaining));
     }
     for (boolean reverse : new boolean[] {true, false}) {
       rows = scans(window, results, reverse, rows);
@@ -127,7 +126,7 @@ public final class PlanWindowScans {
                         || node.children().isEmpty()))
             .isEmpty();
     return !window.isStreaming()
-        && window.hint().isEmpty()
+        && !Spark40.hasHint(window)
         && window.orderSpec().nonEmpty()
         && input.deterministic()
         && (cheapInput

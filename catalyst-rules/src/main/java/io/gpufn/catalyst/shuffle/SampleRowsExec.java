@@ -86,13 +86,13 @@ public final class SampleRowsExec extends UnarySparkPlan {
     Seq<Attribute> columns = output();
     if (!source.supportsColumnar()) {
       return Rdds.mapPartitions(
-          source.execute(),
+          Rdds.orderSensitive(source.execute()),
           InternalRow.class,
           (partition, rows) ->
               pick(positions(sizes, shares, base, partition), rows, row -> 1, (row, index) -> row));
     }
     return Rdds.mapPartitions(
-        source.executeColumnar(),
+        Rdds.orderSensitive(source.executeColumnar()),
         InternalRow.class,
         (partition, batches) -> {
           UnsafeProjection copy =

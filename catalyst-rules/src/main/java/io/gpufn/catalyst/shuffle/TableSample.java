@@ -22,7 +22,6 @@ import org.apache.spark.sql.catalyst.expressions.Rand;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.XxHash64;
-import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.internal.SQLConf;
@@ -71,7 +70,7 @@ public final class TableSample {
     List<Expression> keys = key.stream().map(name -> column("key", name)).toList();
     List<Expression> groups = per.stream().map(name -> column("per", name)).toList();
     if (k == 0) {
-      return new LocalRelation(table.output(), seq(), false, Option.empty());
+      return Trees.noRows(table.output());
     } else if (keys.isEmpty() && groups.isEmpty() && table.deterministic()) {
       return new SampleRows(k, seed, table);
     } else if (!Layout.supports(table.schema())) {

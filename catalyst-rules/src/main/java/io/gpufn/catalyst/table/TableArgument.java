@@ -68,11 +68,8 @@ public final class TableArgument {
     boolean known =
         !plain(written)
             .containsAnyPattern(
-                seq(
-                    TreePattern.CURRENT_LIKE(),
-                    TreePattern.PLAN_EXPRESSION(),
-                    TreePattern.VARIABLE_REFERENCE(),
-                    TreePattern.WITH_EXPRESSION()));
+                Trees.patterns(
+                    "CURRENT_LIKE", "PLAN_EXPRESSION", "VARIABLE_REFERENCE", "WITH_EXPRESSION"));
     LogicalPlan oneRow = Trees.project(seq(Trees.alias(written, name)), new OneRowRelation());
     return new TableArgument(written, oneRow, known);
   }

@@ -8,6 +8,7 @@ import io.gpufn.calls.shuffle.ShuffleCalls;
 import io.gpufn.catalyst.sort.BlockShuffle;
 import io.gpufn.catalyst.sort.ColumnSorter;
 import io.gpufn.catalyst.tree.Rdds;
+import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
@@ -24,7 +25,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** The last step of {@link SelectBestExec}: sorts a partition and keeps each group's first k. */
 final class FinalSelection implements Serializable {
@@ -54,7 +54,7 @@ final class FinalSelection implements Serializable {
 
   scala.collection.Iterator<Column> run(scala.collection.Iterator<BlockShuffle.Block> blocks) {
     ColumnSorter sorter = new ColumnSorter(order, TaskContext.get());
-    CollectionConverters.asJava(blocks).forEachRemaining(block -> sorter.add(block.rows()));
+    Scala.asJava(blocks).forEachRemaining(block -> sorter.add(block.rows()));
     sorter.finish();
     scala.collection.Iterator<Column> ranked =
         sorter.chunks(0).map(new Ranker()::keepFirstK).filter(rows -> rows.size() > 0);

@@ -2,6 +2,7 @@ package io.gpufn.catalyst.topk;
 
 import io.gpufn.bridge.TaskDevices;
 import io.gpufn.catalyst.exec.Batches;
+import io.gpufn.catalyst.exec.CallMetrics;
 import io.gpufn.catalyst.exec.ColumnarSparkPlan;
 import io.gpufn.catalyst.sort.BlockShuffle;
 import io.gpufn.catalyst.sort.SortKeys;
@@ -14,6 +15,7 @@ import io.gpufn.kernels.sort.RowOrder;
 import io.gpufn.kernels.topk.BestRows;
 import io.gpufn.kernels.topk.TopK;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -21,6 +23,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.collection.immutable.Seq;
 
 /** Runs {@link SelectBest}: each task thins its rows, and the few that are left are sorted. */
@@ -95,20 +98,18 @@ public final class SelectBestExec extends ColumnarSparkPlan {
     int groupKeys = groups.size();
     // One row more shows whether the last one has a double.
     long wanted = shape == SelectBest.Shape.DISTINCT_ROWS && k < Long.MAX_VALUE ? k + 1 : k;
-    boolean gpu = onGpu;
     RDD<Column> input =
         onGpu
             ? Rdds.mapPartitions(
                 batches.of(child), Column.class, (index, all) -> all.map(batches::toRows))
             : batches.rowsOf(child);
+    boolean isUnkeyedSample = shape == SelectBest.Shape.RANKED && results.isEmpty();
+    RDD<Column> extended = keys.extend(isUnkeyedSample ? Rdds.orderSensitive(input) : input);
     RDD<Column> thinned =
         Rdds.mapPartitions(
-            keys.extend(input),
+            onGpu ? thinOnGpu(extended, rowOrder, (int) wanted) : extended,
             Column.class,
-            (index, rows) ->
-                thin(
-                    gpu ? rows.map(batch -> thinOnGpu(batch, rowOrder, (int) wanted)) : rows,
-                    new BestRows(rowOrder, groupKeys, wanted)));
+            (index, rows) -> thin(rows, new BestRows(rowOrder, groupKeys, wanted)));
     int count = partitions;
     RDD<BlockShuffle.Block> blocks =
         BlockShuffle.exchange(
@@ -120,7 +121,7 @@ public final class SelectBestExec extends ColumnarSparkPlan {
                     .toArray());
     FinalSelection selection =
         new FinalSelection(
-            rowOrder, k, shape, child.output(), groups, order.toList().map(SortOrder::child));
+            rowOrder, k, shape, child.output(), groups, Scala.transform(order, SortOrder::child));
     return Rdds.mapPartitions(blocks, Column.class, (index, received) -> selection.run(received));
   }
 
@@ -138,8 +139,29 @@ public final class SelectBestExec extends ColumnarSparkPlan {
         });
   }
 
+  @Override
+  protected Map<String, SQLMetric> moreMetrics() {
+    return onGpu ? CallMetrics.ofGpuUse(sparkContext()) : Map.of();
+  }
+
+  private RDD<Column> thinOnGpu(RDD<Column> input, RowOrder rowOrder, int wanted) {
+    SQLMetric gpuRows = longMetric(CallMetrics.GPU_ROWS);
+    SQLMetric fallbacks = longMetric(CallMetrics.FALLBACKS);
+    return Rdds.mapPartitions(
+        input,
+        Column.class,
+        (index, batches) ->
+            batches.map(
+                batch -> {
+                  Optional<Column> thinned = thinOnGpu(batch, rowOrder, wanted);
+                  thinned.ifPresentOrElse(
+                      done -> gpuRows.add(batch.size()), () -> fallbacks.add(1));
+                  return thinned.orElse(batch);
+                }));
+  }
+
   /** The GPU finds the batch's k-th best score; the rows that tie with it or beat it go on. */
-  private static Column thinOnGpu(Column batch, RowOrder order, int k) {
+  private static Optional<Column> thinOnGpu(Column batch, RowOrder order, int k) {
     long[] scores = order.prefixes(batch, 0);
     Column row =
         Column.list(
@@ -149,10 +171,10 @@ public final class SelectBestExec extends ColumnarSparkPlan {
             Column.flat(Kind.LONG, batch.size(), scores, null));
     Optional<Column> best = TaskDevices.runRequired(new TopK(k, 1, false, true), row);
     if (best.isEmpty() || batch.size() <= k) {
-      return batch;
+      return best.map(unused -> batch);
     }
     long worst = best.get().elements().child(0).bits(k - 1);
     int[] kept = IntStream.range(0, batch.size()).filter(i -> scores[i] <= worst).toArray();
-    return batch.take(kept, kept.length);
+    return Optional.of(batch.take(kept, kept.length));
   }
 }

@@ -13,6 +13,7 @@ import io.gpufn.catalyst.tree.AsColumns;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.topk.SortedPrefix;
+import io.gpufn.shims.Spark40;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -134,7 +135,7 @@ public final class TopKRewrites {
     if (!(filter.child() instanceof Window window)
         || window.partitionSpec().isEmpty()
         || window.isStreaming()
-        || window.hint().isDefined()
+        || Spark40.hasHint(window)
         || window.windowExpressions().size() != 1
         || !(window.windowExpressions().head() instanceof Alias number
             && number.child() instanceof WindowExpression call

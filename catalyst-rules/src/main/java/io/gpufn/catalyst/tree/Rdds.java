@@ -20,19 +20,27 @@ public final class Rdds {
 
   public static <A, B> RDD<B> mapPartitions(
       RDD<A> rdd, Class<? super B> type, PartitionFunction<A, B> function) {
-    return mapPartitions(rdd, type, false, function);
+    return rdd.mapPartitionsWithIndex(new AsScala<>(function), false, Scala.tag(type));
   }
 
-  /** As above; an order-sensitive function may give other results for the same rows reordered. */
-  public static <A, B> RDD<B> mapPartitions(
-      RDD<A> rdd, Class<? super B> type, boolean orderSensitive, PartitionFunction<A, B> function) {
-    return rdd.mapPartitionsWithIndexInternal(
-        (scala.Function2<Object, scala.collection.Iterator<A>, scala.collection.Iterator<B>>
-                & Serializable)
-            (index, input) -> function.apply((Integer) index, input),
-        false,
-        orderSensitive,
-        Scala.tag(type));
+  /**
+   * The same rows, for a step whose result depends on their order. If that order can differ on a
+   * retry, Spark then reruns whole stages rather than mix the output of two attempts.
+   */
+  public static <T> RDD<T> orderSensitive(RDD<T> rdd) {
+    return rdd.mapPartitionsWithIndex(
+        new AsScala<T, T>((index, items) -> items), false, true, rdd.elementClassTag());
+  }
+
+  /** Spark would read a lambda's class file to clean it, for every RDD. */
+  private record AsScala<A, B>(PartitionFunction<A, B> function)
+      implements scala.Function2<
+              Object, scala.collection.Iterator<A>, scala.collection.Iterator<B>>,
+          Serializable {
+    @Override
+    public scala.collection.Iterator<B> apply(Object index, scala.collection.Iterator<A> input) {
+      return function.apply((Integer) index, input);
+    }
   }
 
   /** Runs a job that gives one result for each of some partitions. */

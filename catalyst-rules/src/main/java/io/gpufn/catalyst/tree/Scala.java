@@ -5,21 +5,25 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
+import scala.Option;
 import scala.PartialFunction;
+import scala.Tuple2;
+import scala.collection.JavaConverters;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
 import scala.reflect.ClassTag$;
 
-/** Conversions between Java's and Scala's collections and functions. */
+/** Conversions between Java's and Scala's collections and functions, for Scala 2.12 and 2.13. */
+@SuppressWarnings("deprecation")
 public final class Scala {
   private Scala() {}
 
   public static <T> Seq<T> seq(Collection<? extends T> items) {
-    return CollectionConverters.asScala(new ArrayList<T>(items)).toList();
+    return JavaConverters.asScalaBuffer(new ArrayList<T>(items)).toList();
   }
 
   @SafeVarargs
@@ -28,7 +32,15 @@ public final class Scala {
   }
 
   public static <T> List<T> list(scala.collection.Seq<? extends T> items) {
-    return List.copyOf(CollectionConverters.asJava(items));
+    return List.copyOf(JavaConverters.seqAsJavaList(items));
+  }
+
+  public static <T> java.util.Iterator<T> asJava(scala.collection.Iterator<T> items) {
+    return JavaConverters.asJavaIterator(items);
+  }
+
+  public static <A, B> Seq<B> transform(Seq<? extends A> items, Function<A, B> function) {
+    return seq(Scala.<A>list(items).stream().map(function).toList());
   }
 
   public static <T> Seq<T> concat(Seq<? extends T> first, Seq<? extends T> second) {
@@ -38,7 +50,11 @@ public final class Scala {
   }
 
   public static <K, V> scala.collection.immutable.Map<K, V> map(Map<K, V> entries) {
-    return scala.collection.immutable.Map$.MODULE$.from(CollectionConverters.asScala(entries));
+    scala.collection.immutable.Map<K, V> result = scala.collection.immutable.Map$.MODULE$.empty();
+    for (Map.Entry<K, V> entry : entries.entrySet()) {
+      result = result.$plus(new Tuple2<>(entry.getKey(), entry.getValue()));
+    }
+    return result;
   }
 
   public static <T> ClassTag<T> tag(Class<? super T> type) {
@@ -47,7 +63,7 @@ public final class Scala {
 
   /** A tree rule; it returns its argument where it does not apply. */
   public static <T> PartialFunction<T, T> rule(UnaryOperator<T> rewrite) {
-    return PartialFunction.fromFunction(rewrite::apply);
+    return scala.Function.unlift(node -> Option.apply(rewrite.apply(node)));
   }
 
   /** A Catalyst rule over whole plans. */

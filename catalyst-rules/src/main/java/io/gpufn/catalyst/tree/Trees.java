@@ -3,7 +3,10 @@ package io.gpufn.catalyst.tree;
 import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
+import io.gpufn.shims.Spark40;
+import java.lang.reflect.Parameter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,20 +29,19 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.rules.UnknownRuleId$;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.catalyst.trees.TreePatternBits;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
 import scala.Enumeration;
 import scala.Option;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Finding and making Catalyst nodes. */
 public final class Trees {
@@ -70,11 +72,30 @@ public final class Trees {
         tree -> tree.containsPattern(pattern), UnknownRuleId$.MODULE$, Scala.rule(rewrite));
   }
 
-  /** A copy of one of Spark's operators with one field changed. */
-  public static SparkPlan withField(SparkPlan operator, String name, Object value) {
-    Object[] fields = CollectionConverters.asJava(operator.productIterator().toList()).toArray();
-    fields[operator.productElementNames().indexOf(name)] = value;
+  /** A copy of one of Spark's operators with one field changed, whatever other fields it has. */
+  public static <T extends QueryPlan<T>> T withField(T operator, String name, Object value) {
+    Object[] fields = new Object[operator.productArity()];
+    Parameter[] parameters =
+        Stream.of(operator.getClass().getConstructors())
+            .filter(constructor -> constructor.getParameterCount() == fields.length)
+            .findFirst()
+            .orElseThrow()
+            .getParameters();
+    Arrays.setAll(fields, operator::productElement);
+    fields[Stream.of(parameters).map(Parameter::getName).toList().indexOf(name)] = value;
     return operator.makeCopy(fields);
+  }
+
+  /** Those of these patterns that this version of Spark has. */
+  public static Seq<Enumeration.Value> patterns(String... names) {
+    return seq(
+        list(TreePattern.values().toList()).stream()
+            .filter(pattern -> List.of(names).contains(pattern.toString()))
+            .toList());
+  }
+
+  public static LogicalPlan noRows(Seq<Attribute> columns) {
+    return LocalRelation$.MODULE$.fromExternalRows(columns, seq());
   }
 
   /** The terms of a condition that are joined by AND. */
@@ -167,8 +188,7 @@ public final class Trees {
   }
 
   public static ScalarSubquery scalarSubquery(LogicalPlan plan) {
-    return new ScalarSubquery(
-        plan, seq(), newId(), seq(), Option.empty(), Option.empty(), Option.empty());
+    return Spark40.scalarSubquery(plan, seq(), newId());
   }
 
   public static <T extends Expression> T bind(T expression, Seq<Attribute> input) {

@@ -14,13 +14,14 @@ import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
 import io.gpufn.kernels.lut.Entries;
+import io.gpufn.shims.Spark40;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.util.CollationFactory;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StringType;
@@ -33,9 +34,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  */
 public record KeyType(DataType type) implements Serializable {
   public boolean needsEncoding() {
-    return type instanceof StringType text
-        ? !text.supportsBinaryEquality()
-        : Layout.of(type).kind().width() == 0;
+    return Spark40.isCollated(type) || Layout.of(type).kind().width() == 0;
   }
 
   /** The keys as a table takes them. */
@@ -102,9 +101,9 @@ public record KeyType(DataType type) implements Serializable {
           new BigInteger((byte[]) column.data(), column.start(row), column.length(row));
       out.signed(unscaled.shiftRight(Long.SIZE).longValue());
       out.room(Long.BYTES).putLong(unscaled.longValue());
-    } else if (layout.type() instanceof StringType text && !text.supportsBinaryEquality()) {
-      UTF8String value = (UTF8String) layout.value(column, row);
-      byte[] key = CollationFactory.fetchCollation(text.collationId()).sortKeyFunction.apply(value);
+    } else if (layout.type() instanceof StringType text && Spark40.isCollated(text)) {
+      byte[] key =
+          Spark40.sortKey(text, (UTF8String) Objects.requireNonNull(layout.value(column, row)));
       out.bytes(key, 0, key.length);
     } else if (column.kind() == Kind.BYTES) {
       out.bytes((byte[]) column.data(), column.start(row), column.length(row));
