@@ -84,12 +84,12 @@ class SimulatedGpusTest {
     URL[] jar = {Submit.jarOf(GpuFn.class).toUri().toURL()};
     Callable<Object> load =
         () -> {
-          try (URLClassLoader loader =
-              new URLClassLoader(jar, ClassLoader.getPlatformClassLoader())) {
-            Class<?> devices = loader.loadClass(Devices.class.getName());
-            devices.getMethod("get", int.class).invoke(null, 0);
-            return devices.getMethod("unavailableReason").invoke(null);
-          }
+          // Left open: closing one loader would close the jar file that all of them read.
+          Class<?> devices =
+              new URLClassLoader(jar, ClassLoader.getPlatformClassLoader())
+                  .loadClass(Devices.class.getName());
+          devices.getMethod("get", int.class).invoke(null, 0);
+          return devices.getMethod("unavailableReason").invoke(null);
         };
     ExecutorService threads = Executors.newFixedThreadPool(4);
     for (Future<Object> problem : threads.invokeAll(Collections.nCopies(4, load))) {

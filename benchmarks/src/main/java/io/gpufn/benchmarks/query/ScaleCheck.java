@@ -1,4 +1,4 @@
-package io.gpufn.benchmarks;
+package io.gpufn.benchmarks.query;
 
 import io.gpufn.GpuFnExtensions;
 import java.util.Locale;

@@ -1,9 +1,11 @@
-package io.gpufn.benchmarks;
+package io.gpufn.benchmarks.query;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** The benchmarks' inputs, generated as Parquet on first use and kept for later runs. */
@@ -12,6 +14,23 @@ final class Tables {
   private static final String ARRAYS =
       "SELECT id, transform(sequence(1, %d), i -> %s) AS xs FROM range({20000})";
   private static final String UNIT = "pmod(xxhash64(id, i), 1000003) / 1000003";
+
+  private static final String NUMBERS =
+      "transform(sequence(1, %s), i -> int(pmod(xxhash64(id, i), 999)) + 1)";
+  private static final String MIXED =
+      """
+      SELECT id, int(n) AS i, n / 7 AS d, cast(n / 100 AS DECIMAL(12, 2)) AS money, cast(n * 1e15BD AS DECIMAL(30, 0)) AS wide,
+        timestamp_seconds(n * 61) AS time, 't' || n AS text, unhex(md5(string(n))) AS bytes, (int(n %% 1000) AS a, n AS b) AS pair,
+        if(n %% 3 = 0, NULL, n) AS holes, if(id %% 5 = 0, n, 7) AS skewed
+      FROM (SELECT id, pmod(xxhash64(id, %d), {4000000}) AS n FROM range({%d}))
+      """;
+
+  /** How the queries get their rows. */
+  enum Input {
+    PARQUET,
+    CACHED,
+    ROWS
+  }
 
   /** Each size in braces is multiplied by the run's scale. */
   private static final Map<String, String> DEFINITIONS =
@@ -33,6 +52,15 @@ final class Tables {
               "SELECT id, transform(sequence(1, 32), i -> float("
                   + UNIT
                   + ")) AS vector FROM range({100000})"),
+          Map.entry("mixed", MIXED.formatted(1, 5_000_000)),
+          Map.entry("mixed_set", MIXED.formatted(2, 500_000)),
+          Map.entry("tiny", "SELECT id, " + NUMBERS.formatted(4) + " AS ns FROM range({1000000})"),
+          Map.entry(
+              "ragged",
+              "SELECT *, transform(ns, n -> 'w' || n) AS words, transform(ns, n -> nullif(n % 4, 0)) AS holes,"
+                  + " cast(ns AS ARRAY<DECIMAL(12, 2)>) AS prices FROM (SELECT id, "
+                  + NUMBERS.formatted("int(pow(1.05, id % 100))")
+                  + " AS ns FROM range({50000}))"),
           Map.entry("short_arrays", ARRAYS.formatted(256, UNIT)),
           Map.entry("long_arrays", ARRAYS.formatted(4096, "float(" + UNIT + ")")),
           Map.entry(
@@ -48,7 +76,10 @@ final class Tables {
   private final Path folder;
   private final double scale;
 
-  Tables(Path folder, double scale) {
+  private final Input input;
+
+  Tables(Path folder, double scale, Input input) {
+    this.input = input;
     this.folder = folder.resolve("scale-" + scale);
     this.scale = scale;
   }
@@ -62,7 +93,9 @@ final class Tables {
             if (!Files.exists(path.resolve("_SUCCESS"))) {
               spark.sql(scaled(definition)).write().mode("overwrite").parquet(path.toString());
             }
-            spark.read().parquet(path.toString()).createOrReplaceTempView(name);
+            spark.conf().set("spark.sql.parquet.enableVectorizedReader", input != Input.ROWS);
+            Dataset<Row> rows = spark.read().parquet(path.toString());
+            (input == Input.CACHED ? rows.cache() : rows).createOrReplaceTempView(name);
           }
         });
     return scaled(sql);

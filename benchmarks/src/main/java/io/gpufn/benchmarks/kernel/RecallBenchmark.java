@@ -1,4 +1,4 @@
-package io.gpufn.benchmarks;
+package io.gpufn.benchmarks.kernel;
 
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;

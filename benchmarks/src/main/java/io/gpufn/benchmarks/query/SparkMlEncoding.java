@@ -1,4 +1,4 @@
-package io.gpufn.benchmarks;
+package io.gpufn.benchmarks.query;
 
 import org.apache.spark.ml.feature.OneHotEncoder;
 import org.apache.spark.ml.feature.StringIndexer;

@@ -1,4 +1,4 @@
-package io.gpufn.benchmarks;
+package io.gpufn.benchmarks.query;
 
 import java.util.List;
 import java.util.stream.Collectors;
@@ -15,13 +15,14 @@ final class Workloads {
         .toList();
   }
 
-  private static Workload membership(String name, double target, String probes, String set) {
-    return Workload.exact(
-        name,
-        target,
-        "SELECT count(*) FROM %s WHERE in_static_lut(k, (%s))".formatted(probes, set),
-        "SELECT /*+ BROADCAST(s) */ count(*) FROM %s p LEFT SEMI JOIN (%s) s ON p.k = s.k"
-            .formatted(probes, set));
+  static Workload membership(String name, double target, String probes, String set) {
+    return Workload.of(
+            name,
+            target,
+            "SELECT count(*) FROM %s WHERE in_static_lut(k, (%s))".formatted(probes, set),
+            "SELECT /*+ BROADCAST(s) */ count(*) FROM %s p LEFT SEMI JOIN (%s) s ON p.k = s.k"
+                .formatted(probes, set))
+        .above("SELECT count(k) + (SELECT count(k) FROM (%s)) FROM %s".formatted(set, probes));
   }
 
   private static List<Workload> lookups() {
@@ -48,29 +49,31 @@ final class Workloads {
             2,
             "SELECT count(*) FROM long_probes WHERE k NOT IN (SELECT k FROM long_set)"),
         Workload.rewritten(
-            "lut-in-list",
-            1,
-            IntStream.range(0, 500)
-                .mapToObj(i -> Long.toString(i * 39_989L))
-                .collect(
-                    Collectors.joining(", ", "SELECT count_if(k IN (", ")) FROM dense_probes"))),
-        Workload.exact(
-            "lut-get",
-            2,
-            "SELECT sum(static_lut_get(k, (SELECT k, k % 9 FROM long_set))) FROM long_probes",
-            "SELECT /*+ BROADCAST(s) */ sum(v) FROM long_probes p LEFT JOIN (SELECT k, k % 9 AS v FROM long_set) s ON p.k = s.k"));
+                "lut-in-list",
+                1,
+                IntStream.range(0, 500)
+                    .mapToObj(i -> Long.toString(i * 39_989L))
+                    .collect(
+                        Collectors.joining(", ", "SELECT count_if(k IN (", ")) FROM dense_probes")))
+            .above("SELECT count(k) FROM dense_probes"),
+        Workload.of(
+                "lut-get",
+                2,
+                "SELECT sum(static_lut_get(k, (SELECT k, k % 9 FROM long_set))) FROM long_probes",
+                "SELECT /*+ BROADCAST(s) */ sum(v) FROM long_probes p LEFT JOIN (SELECT k, k % 9 AS v FROM long_set) s ON p.k = s.k")
+            .above("SELECT count(k) + (SELECT count(k) FROM long_set) FROM long_probes"));
   }
 
   private static List<Workload> scans() {
     String ewma =
         "SELECT g, ts, prefix_scan(x, weight => 0.5) OVER (PARTITION BY g ORDER BY ts) AS y FROM events";
     return List.of(
-        Workload.exact(
+        Workload.of(
             "scan-table",
             2,
             "SELECT ts, prefix_scan(x) OVER (ORDER BY ts) FROM events",
             "SELECT ts, sum(x) OVER (ORDER BY ts) FROM events"),
-        Workload.exact(
+        Workload.of(
             "scan-groups",
             2,
             "SELECT g, ts, prefix_scan(x) OVER (PARTITION BY g ORDER BY ts) FROM events",
@@ -78,12 +81,12 @@ final class Workloads {
         Workload.rewritten(
             "scan-unchanged-sum", 2, "SELECT ts, sum(x) OVER (ORDER BY ts) FROM events"),
         // Spark has no recurrence. Its best is a fold per group, which gives only the last value.
-        Workload.exact(
+        Workload.of(
             "scan-ewma",
             2,
             "SELECT g, round(max_by(y, ts), 6) FROM (" + ewma + ") GROUP BY g",
             "SELECT g, round(aggregate(sort_array(collect_list((ts, x))), 0d, (y, e) -> e.x + 0.5d * y), 6) FROM events GROUP BY g"),
-        Workload.exact(
+        Workload.of(
             "scan-arrays",
             10,
             "SELECT prefix_scan(xs) FROM short_arrays",
@@ -93,75 +96,79 @@ final class Workloads {
 
   private static List<Workload> oneHots() {
     return List.of(
-        Workload.exact(
+        Workload.of(
             "one-hot-dense",
             4,
             "SELECT one_hot(c, 100) FROM classes",
             "SELECT transform(sequence(0, 99), i -> if(i = c, 1f, 0f)) FROM classes"),
-        new Workload(
-            "one-hot-vector",
-            2,
-            "SELECT one_hot(label, (SELECT label FROM classes), format => 'vector') AS v FROM classes",
-            "SELECT v FROM encoded_by_ml",
-            "count(*), sum(hash(v))",
-            SparkMlEncoding::fit),
-        Workload.exact(
+        Workload.of(
+                "one-hot-vector",
+                2,
+                "SELECT one_hot(label, (SELECT label FROM classes), format => 'vector') AS v FROM classes",
+                "SELECT v FROM encoded_by_ml")
+            .comparing("count(*), sum(hash(v))")
+            .beforeBuiltIn(SparkMlEncoding::fit)
+            .above("SELECT label, (SELECT count(label) FROM classes) FROM classes"),
+        Workload.of(
             "one-cold",
             1,
             "SELECT one_cold(xs) FROM long_arrays",
             "SELECT int(array_position(xs, array_max(xs)) - 1) FROM long_arrays"),
-        new Workload(
-            "one-cold-against-reading",
-            0.87,
-            "SELECT one_cold(xs) FROM long_arrays",
-            "SELECT xs[int(id % 9)] FROM long_arrays",
-            "count(*)"),
-        Workload.exact(
-            "one-hot-embedding",
-            2,
-            "SELECT one_hot_matmul(abs(ts % {100000}), (SELECT * FROM embeddings)) FROM events",
-            "SELECT /*+ BROADCAST(e) */ vector FROM events JOIN embeddings e ON abs(ts % {100000}) = e.id"));
+        Workload.of(
+                "one-cold-against-reading",
+                0.87,
+                "SELECT one_cold(xs) FROM long_arrays",
+                "SELECT xs[int(id % 9)] FROM long_arrays")
+            .comparing("count(*)"),
+        Workload.of(
+                "one-hot-embedding",
+                2,
+                "SELECT one_hot_matmul(abs(ts % {100000}), (SELECT * FROM embeddings)) FROM events",
+                "SELECT /*+ BROADCAST(e) */ vector FROM events JOIN embeddings e ON abs(ts % {100000}) = e.id")
+            .above(
+                "SELECT if(ts = 0, NULL, array_repeat(0f, 32)), (SELECT count(vector) FROM embeddings) FROM events"));
   }
 
   private static List<Workload> samples() {
     return List.of(
-        new Workload(
-            "sample-range",
-            20,
-            "SELECT id FROM shuffle_sample({100000000}, 1000, 7)",
-            "SELECT id FROM range({100000000}) ORDER BY rand(7) LIMIT 1000",
-            "count(DISTINCT id)"),
-        new Workload(
-            "sample-per-row",
-            2,
-            "SELECT shuffle_sample(200, 5, 7, key => id) AS s FROM classes",
-            "SELECT slice(shuffle(sequence(0L, 199L)), 1, 5) AS s FROM classes",
-            "sum(size(array_distinct(s)))"),
-        new Workload(
-            "sample-table",
-            10,
-            "SELECT * FROM shuffle_sample(TABLE(scored), {1000000}, 7)",
-            "SELECT * FROM scored ORDER BY rand(7) LIMIT {1000000}",
-            "count(DISTINCT id)"),
-        new Workload(
-            "sample-per-group",
-            2,
-            "SELECT * FROM shuffle_sample(TABLE(events), 100, 7, key => 'ts', per => 'g')",
-            "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY g ORDER BY xxhash64(ts)) AS r FROM events) WHERE r <= 100",
-            "count(DISTINCT ts)"));
+        Workload.of(
+                "sample-range",
+                20,
+                "SELECT id FROM shuffle_sample({100000000}, 1000, 7)",
+                "SELECT id FROM range({100000000}) ORDER BY rand(7) LIMIT 1000")
+            .comparing("count(DISTINCT id)"),
+        Workload.of(
+                "sample-per-row",
+                2,
+                "SELECT shuffle_sample(200, 5, 7, key => id) AS s FROM classes",
+                "SELECT slice(shuffle(sequence(0L, 199L)), 1, 5) AS s FROM classes")
+            .comparing("sum(size(array_distinct(s)))"),
+        Workload.of(
+                "sample-table",
+                10,
+                "SELECT * FROM shuffle_sample(TABLE(scored), {1000000}, 7)",
+                "SELECT * FROM scored ORDER BY rand(7) LIMIT {1000000}")
+            .comparing("count(DISTINCT id)"),
+        Workload.of(
+                "sample-per-group",
+                2,
+                "SELECT * FROM shuffle_sample(TABLE(events), 100, 7, key => 'ts', per => 'g')",
+                "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY g ORDER BY xxhash64(ts)) AS r FROM events) WHERE r <= 100")
+            .comparing("count(DISTINCT ts)"));
   }
 
   private static List<Workload> topKs() {
     return List.of(
-        Workload.exact(
+        Workload.of(
             "topk-arrays",
             2,
             "SELECT approx_topk(xs, 10).value FROM long_arrays",
             "SELECT slice(sort_array(xs, false), 1, 10) FROM long_arrays"),
         Workload.rewritten(
-            "topk-unchanged-slice",
-            2,
-            "SELECT slice(sort_array(xs, false), 1, 10) FROM short_arrays"),
+                "topk-unchanged-slice",
+                2,
+                "SELECT slice(sort_array(xs, false), 1, 10) FROM short_arrays")
+            .above("SELECT xs[int(id % 9)] FROM short_arrays"),
         grouped("topk-groups", 5, "scored", "g", "score", 100),
         Workload.rewritten("topk-unchanged-rank", 5, ranked("scored", "g", "score", 100)),
         grouped("topk-rising", 2, "scored", "g", "id", 100),
@@ -176,12 +183,12 @@ final class Workloads {
         .formatted(group, score, table, k);
   }
 
-  private static Workload grouped(
+  static Workload grouped(
       String name, double target, String table, String group, String score, int k) {
     String best =
         "SELECT %s AS g, approx_topk(%s, %d) AS best FROM %s GROUP BY 1"
             .formatted(group, score, k, table);
-    return Workload.exact(
+    return Workload.of(
         name,
         target,
         "SELECT g, explode(best.value) FROM (" + best + ")",
@@ -189,10 +196,11 @@ final class Workloads {
   }
 
   private static Workload global(String name, double target, int k) {
-    return Workload.exact(
-        name,
-        target,
-        "SELECT inline(approx_topk(score, %d, payload => id)) FROM scored".formatted(k),
-        "SELECT score, id FROM scored ORDER BY score DESC, id LIMIT " + k);
+    return Workload.of(
+            name,
+            target,
+            "SELECT inline(approx_topk(score, %d, payload => id)) FROM scored".formatted(k),
+            "SELECT score, id FROM scored ORDER BY score DESC, id LIMIT " + k)
+        .above("SELECT max(score), max(id) FROM scored");
   }
 }

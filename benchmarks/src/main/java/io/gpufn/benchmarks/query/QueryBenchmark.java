@@ -1,0 +1,156 @@
+package io.gpufn.benchmarks.query;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Times whole queries in one JVM. The engines take turns, so that a noisy moment hits all alike,
+ * and their answers are compared first. The ratio is that of the first engine to the fastest other.
+ *
+ * <p>Arguments: {@code queries} or {@code sweep}, a regular expression for the workloads' names,
+ * and a factor for all sizes. System properties: {@code engines}, {@code runs}, {@code input}.
+ */
+public final class QueryBenchmark {
+  private static final int RUNS = Integer.getInteger("runs", 5);
+
+  /** A peer that takes longer than this is timed once: more runs would not change the ratio. */
+  private static final double SLOW_SECONDS = 6;
+
+  /** Short queries run more often, until one engine's runs have taken this long. */
+  private static final double ENOUGH_SECONDS = 0.3 * RUNS;
+
+  private final Map<Engine, SparkSession> sessions = new LinkedHashMap<>();
+  private final Tables tables;
+
+  private QueryBenchmark(SparkSession root, List<Engine> engines, Tables tables) {
+    this.tables = tables;
+    engines.forEach(engine -> sessions.put(engine, engine.session(root)));
+  }
+
+  public static void main(String[] args) throws IOException {
+    List<Workload> workloads = args[0].equals("sweep") ? Sweep.all() : Workloads.all();
+    Pattern names = Pattern.compile(args.length > 1 ? args[1] : "");
+    double scale = args.length > 2 ? Double.parseDouble(args[2]) : 1;
+    List<Engine> engines =
+        Stream.of(property("engines", "gpufn,spark,comet,floor").split(","))
+            .map(Engine::valueOf)
+            .toList();
+    Tables tables =
+        new Tables(
+            Path.of(System.getProperty("data", "benchmarks/target/data")),
+            scale,
+            Tables.Input.valueOf(property("input", "parquet")));
+    try (SparkSession root = Engine.start(engines)) {
+      QueryBenchmark benchmark = new QueryBenchmark(root, engines, tables);
+      System.out.println(
+          engines.stream()
+              .map(Engine::title)
+              .collect(Collectors.joining(" | ", "| Workload | ", " | Ratio | Target |")));
+      System.out.println("|---".repeat(engines.size() + 3) + "|");
+      workloads.stream()
+          .filter(workload -> names.matcher(workload.name()).find())
+          .forEach(benchmark::run);
+    }
+  }
+
+  private static String property(String name, String otherwise) {
+    return System.getProperty(name, otherwise).toUpperCase(Locale.ROOT);
+  }
+
+  /** One engine's query, and its times so far. */
+  private record Trial(Supplier<Dataset<Row>> query, List<Double> seconds) {
+    void run() {
+      // One engine's garbage is not the next one's cost.
+      if (seconds.isEmpty() || seconds.get(0) > 0.3) {
+        System.gc();
+      }
+      long start = System.nanoTime();
+      query.get().write().format("noop").mode("append").save();
+      seconds.add((System.nanoTime() - start) / 1e9);
+    }
+
+    double total() {
+      return seconds.stream().mapToDouble(Double::doubleValue).sum();
+    }
+
+    double median() {
+      return seconds.stream().sorted().toList().get(seconds.size() / 2);
+    }
+  }
+
+  private void run(Workload workload) {
+    Map<Engine, Trial> trials = new LinkedHashMap<>();
+    Set<Row> digests = new HashSet<>();
+    sessions.forEach(
+        (engine, spark) ->
+            engine
+                .query(workload)
+                .ifPresent(
+                    query -> {
+                      String sql = tables.prepare(spark, query.sql());
+                      Trial trial =
+                          new Trial(
+                              () -> {
+                                query.before().accept(spark);
+                                return spark.sql(sql);
+                              },
+                              new ArrayList<>());
+                      // This is also the warm-up.
+                      trial.query.get().createOrReplaceTempView("answer");
+                      if (engine != Engine.FLOOR) {
+                        digests.add(
+                            spark.sql("SELECT " + workload.digest() + " FROM answer").head());
+                      }
+                      trials.put(engine, trial);
+                    }));
+    if (digests.size() > 1) {
+      throw new IllegalStateException(
+          "The engines disagree on " + workload.name() + ": " + digests);
+    }
+    for (int run = 0;
+        run < RUNS || trials.values().stream().allMatch(trial -> trial.total() < ENOUGH_SECONDS);
+        run++) {
+      trials.values().stream()
+          .filter(trial -> trial.seconds.isEmpty() || trial.seconds.get(0) < SLOW_SECONDS)
+          .forEach(Trial::run);
+    }
+    report(workload, trials);
+  }
+
+  private void report(Workload workload, Map<Engine, Trial> trials) {
+    double[] rivals =
+        trials.entrySet().stream()
+            .filter(entry -> entry.getKey() != Engine.FLOOR)
+            .mapToDouble(entry -> entry.getValue().median())
+            .toArray();
+    double ratio = DoubleStream.of(rivals).skip(1).min().orElse(Double.NaN) / rivals[0];
+    String times =
+        sessions.keySet().stream()
+            .map(trials::get)
+            .map(trial -> trial == null ? "" : String.format(Locale.ROOT, "%.2f s", trial.median()))
+            .collect(Collectors.joining(" | "));
+    System.out.printf(
+        Locale.ROOT,
+        "| `%s` | %s | %.1fx | %sx |%n",
+        workload.name(),
+        times,
+        ratio,
+        BigDecimal.valueOf(workload.target()).stripTrailingZeros().toPlainString());
+  }
+}
