@@ -38,6 +38,7 @@
     <!-- Which side of each change in Spark's classes; see spark-shims. -->
     <shims.4.0>since</shims.4.0>
     <shims.4.1>since</shims.4.1>
+    <shims.4.2>before</shims.4.2>
     <build.folder>target</build.folder>
     <sources.folder>src</sources.folder>
     <jcuda.version>12.6.0</jcuda.version>
@@ -238,6 +239,7 @@
         <scala.version>2.13.18</scala.version>
         <mllib.version>${spark.version}</mllib.version>
         <build.folder>target/spark-4.2</build.folder>
+        <shims.4.2>since</shims.4.2>
       </properties>
     </profile>
     <profile>
@@ -248,6 +250,7 @@
         <scala.version>2.13.18</scala.version>
         <mllib.version>${spark.version}</mllib.version>
         <build.folder>target/spark-4.3</build.folder>
+        <shims.4.2>since</shims.4.2>
       </properties>
     </profile>
     <!-- Formatter and linter on all code; Error Prone with NullAway on the sources. -->

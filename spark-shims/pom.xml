@@ -35,6 +35,7 @@
                 <root>${project.build.sourceDirectory}</root>
                 <root>${project.basedir}/${sources.folder}/main/${shims.4.0}-4.0/java</root>
                 <root>${project.basedir}/${sources.folder}/main/${shims.4.1}-4.1/java</root>
+                <root>${project.basedir}/${sources.folder}/main/${shims.4.2}-4.2/java</root>
               </compileSourceRoots>
             </configuration>
           </execution>

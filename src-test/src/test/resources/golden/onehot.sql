@@ -85,3 +85,7 @@ SELECT one_cold(array('a'));
 --> error: UNEXPECTED_INPUT_TYPE ... `scores`
 SELECT one_cold(s, array('a', 'b')) FROM VALUES (array(1, 2, 3, 4)) t(s);
 --> error: `one_cold` ... one element per label (2) ... but got 4
+
+-- An element of a NULL result is NULL.
+SELECT one_hot(x, 2)[int(id)], shuffle_sample(x, 1)[int(id)] FROM (SELECT id, nullif(id, 0) AS x FROM range(1));
+--> NULL | NULL

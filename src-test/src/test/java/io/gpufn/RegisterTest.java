@@ -7,6 +7,7 @@ import io.gpufn.testing.Golden;
 import io.gpufn.testing.TestSpark;
 import java.io.IOException;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,6 +17,7 @@ class RegisterTest {
   private final SparkSession spark = TestSpark.withoutExtension();
 
   @Test
+  @Tag("smoke")
   void registeringTwiceIsHarmless() {
     assertThatThrownBy(() -> spark.sql("SELECT prefix_scan(array(1, 2, 3))"))
         .hasMessageContaining("UNRESOLVED_ROUTINE");

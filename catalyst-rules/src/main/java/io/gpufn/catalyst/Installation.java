@@ -13,12 +13,12 @@ import io.gpufn.catalyst.table.LambdaSubqueries;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
 import io.gpufn.shims.Spark40;
+import io.gpufn.shims.Spark42;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSessionExtensions;
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.classic.SparkSession;
@@ -39,12 +39,16 @@ public final class Installation {
     for (SqlFunction function : Functions.SCALAR) {
       extensions.injectFunction(
           new Tuple3<>(
-              identifier(function.name()), function.help().info(function.name()), function::build));
+              Spark42.builtIn(function.name()),
+              function.help().info(function.name()),
+              function::build));
     }
     for (SqlTableFunction function : Functions.TABLE) {
       extensions.injectTableFunction(
           new Tuple3<>(
-              identifier(function.name()), function.help().info(function.name()), function::build));
+              Spark42.builtIn(function.name()),
+              function.help().info(function.name()),
+              function::build));
     }
     Set<String> names =
         Functions.SCALAR.stream().map(SqlFunction::name).collect(Collectors.toSet());
@@ -74,13 +78,17 @@ public final class Installation {
       state
           .functionRegistry()
           .registerFunction(
-              identifier(function.name()), function.help().info(function.name()), function::build);
+              Spark42.builtIn(function.name()),
+              function.help().info(function.name()),
+              function::build);
     }
     for (SqlTableFunction function : Functions.TABLE) {
       state
           .tableFunctionRegistry()
           .registerFunction(
-              identifier(function.name()), function.help().info(function.name()), function::build);
+              Spark42.builtIn(function.name()),
+              function.help().info(function.name()),
+              function::build);
     }
     addLastRules(session);
     ExperimentalMethods extras = session.experimental();
@@ -106,10 +114,6 @@ public final class Installation {
             Scala.concat(extras.extraOptimizations(), seq(new LastRules())));
       }
     }
-  }
-
-  private static FunctionIdentifier identifier(String name) {
-    return new FunctionIdentifier(name);
   }
 
   private static final class Planning extends SparkStrategy {

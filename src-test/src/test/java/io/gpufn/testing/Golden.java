@@ -29,6 +29,8 @@ public final class Golden {
     try (InputStream in = Golden.class.getResourceAsStream("/golden/" + name + ".sql")) {
       text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
     }
+    // Off by default in Spark 4.0.
+    spark.conf().set("spark.sql.collation.trim.enabled", true);
     SoftAssertions softly = new SoftAssertions();
     List<java.util.regex.MatchResult> statements = STATEMENT.matcher(text).results().toList();
     assertThat(statements).hasSize((int) text.lines().filter(line -> line.endsWith(";")).count());

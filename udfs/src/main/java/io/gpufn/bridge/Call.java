@@ -3,6 +3,7 @@ package io.gpufn.bridge;
 import io.gpufn.kernels.Operation;
 import io.gpufn.kernels.lut.Lookup;
 import io.gpufn.shims.Spark40;
+import io.gpufn.shims.Spark41;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.types.AnsiIntervalType;
@@ -30,7 +31,13 @@ public record Call(
 
   public static Call of(
       String function, Operation operation, DataType resultType, DataType... argumentTypes) {
-    return new Call(function, operation, List.of(argumentTypes), resultType, null, null);
+    return new Call(
+        function,
+        operation,
+        List.of(argumentTypes),
+        Spark41.ofNullableResult(resultType),
+        null,
+        null);
   }
 
   public Call withTable(SharedTable table) {

@@ -8,6 +8,7 @@ import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.onehot.ScatterAdd;
+import io.gpufn.shims.Spark41;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -63,7 +64,8 @@ public final class ScatterAddAggregate extends JavaAggregate<ScatterAddAggregate
 
   @Override
   public DataType dataType() {
-    return DataTypes.createArrayType(DataTypes.createArrayType(DataTypes.DoubleType, false), false);
+    return Spark41.ofNullableResult(
+        DataTypes.createArrayType(DataTypes.createArrayType(DataTypes.DoubleType, false), false));
   }
 
   @Override

@@ -4,6 +4,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.FunctionSignature;
 import org.apache.spark.sql.catalyst.plans.logical.NamedParametersSupport;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import scala.Enumeration;
 import scala.collection.immutable.Seq;
 
@@ -22,5 +24,10 @@ public final class Spark41 {
 
   public static Enumeration.Value evalMode(Sum sum) {
     return sum.evalMode();
+  }
+
+  /** Under ANSI, {@code a[i]} misreads a NULL array unless its type allows NULL elements. */
+  public static DataType ofNullableResult(DataType type) {
+    return type instanceof ArrayType ? type.asNullable() : type;
   }
 }

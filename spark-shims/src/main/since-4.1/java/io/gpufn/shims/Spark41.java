@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.FunctionSignature;
 import org.apache.spark.sql.catalyst.plans.logical.NamedParametersSupport;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
 import scala.Enumeration;
 import scala.collection.immutable.Seq;
 
@@ -26,5 +27,10 @@ public final class Spark41 {
 
   public static Enumeration.Value evalMode(Sum sum) {
     return sum.evalContext().evalMode();
+  }
+
+  /** The type to declare for a result that may be NULL. */
+  public static DataType ofNullableResult(DataType type) {
+    return type;
   }
 }
