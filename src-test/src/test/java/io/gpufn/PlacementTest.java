@@ -72,6 +72,43 @@ class PlacementTest {
     assertThat(TestSpark.plan(query)).contains("GpuFnBatches");
   }
 
+  @Test
+  void aFilterThatDropsMostOfABatchKeepsEveryColumnOfTheRest() {
+    SparkSession spark = TestSpark.session();
+    TestSpark.saveAsView(
+        spark
+            .range(0, 9000, 1, 2)
+            .selectExpr(
+                "id",
+                "nullif(id % 50, 3) AS k",
+                "string(nullif(id, 57)) AS text",
+                "if(id % 4 = 0, NULL, (float(id), array(id, NULL))) AS pair",
+                "(tinyint(id % 9), id % 2 = 0) AS flags",
+                "map(id, binary(string(id))) AS m",
+                "cast(id * 64 - 9000 AS DECIMAL(30, 0)) AS wide"),
+        "t");
+    List<String> conditions =
+        List.of(
+            "k",
+            "7, 0, NULL",
+            "wide",
+            "-9000, -40, 24, 152, 32792",
+            "flags",
+            "(1Y, true), (8Y, false)");
+    for (int i = 0; i < conditions.size(); i += 2) {
+      Object[] parts = {conditions.get(i), conditions.get(i + 1)};
+      assertThat(
+              TestSpark.sorted(
+                  spark.sql(
+                      "SELECT * FROM t WHERE id > 5 AND in_static_lut(%s, array(%s))"
+                          .formatted(parts))))
+          .isNotEmpty()
+          .isEqualTo(
+              TestSpark.sorted(
+                  spark.sql("SELECT * FROM t WHERE id > 5 AND %s IN (%s)".formatted(parts))));
+    }
+  }
+
   private static void assertUnreachedRowsRaiseNothing(SparkSession spark) {
     assertThat(
             TestSpark.lines(

@@ -4,6 +4,7 @@ import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.shuffle.SampleElements;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ public final class CallRunner implements Serializable {
   private final Call call;
   private final Layout[] arguments;
   private final Layout result;
+  private final @Nullable Layout sampled;
 
   /** The driver drops a broadcast that nothing refers to; whoever holds the runner needs it. */
   @SuppressWarnings({"unused", "FieldCanBeLocal"})
@@ -44,6 +46,10 @@ public final class CallRunner implements Serializable {
         i ->
             Layout.of(i == 0 && samplesArray() ? DataTypes.LongType : call.argumentTypes().get(i)));
     result = Layout.of(samplesArray() ? Types.nested(DataTypes.LongType, 1) : call.resultType());
+    sampled =
+        samplesArray() && Layout.supports(call.resultType())
+            ? Layout.of(call.resultType()).child(0)
+            : null;
   }
 
   public Call call() {
@@ -70,11 +76,13 @@ public final class CallRunner implements Serializable {
     return kernel;
   }
 
-  /** The call's faster form, if its operation is a {@link ByClass.Source}. */
+  /** The call's faster form, if its operation has one. */
   public ByClass byClass(long tableId) {
     if (byClass == null) {
       byClass =
-          ((ByClass.Source) call.operation()).byClass(() -> table(tableId), call.resultType());
+          ByClass.sourceOf(call.operation())
+              .orElseThrow()
+              .byClass(() -> table(tableId), call.resultType());
     }
     return byClass;
   }
@@ -108,6 +116,13 @@ public final class CallRunner implements Serializable {
     }
     DataType type = ((ArrayType) call.resultType()).elementType();
     ArrayData array = (ArrayData) firstArgument;
+    if (sampled != null && sampled.isNumber()) {
+      ColumnBuilder numbers = sampled.newBuilder(column.length(0));
+      for (int i = 0; i < column.length(0); i++) {
+        sampled.append(numbers, array, (int) column.elements().bits(i));
+      }
+      return sampled.array(numbers.build(), 0, column.length(0));
+    }
     Object[] taken = new Object[column.length(0)];
     for (int i = 0; i < taken.length; i++) {
       int position = (int) column.elements().bits(i);

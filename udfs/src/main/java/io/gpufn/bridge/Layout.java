@@ -226,6 +226,9 @@ public final class Layout implements Serializable {
       Column elements = children[0].column((ArrayData) value);
       return Column.list(1, new int[] {0, elements.size()}, null, elements);
     }
+    if (form == Form.NUMBER && value instanceof Number number) {
+      return singleBits(bits(new GenericInternalRow(new Object[] {number}), 0));
+    }
     ColumnBuilder builder = newBuilder(1);
     append(builder, value);
     return builder.build();
@@ -244,7 +247,11 @@ public final class Layout implements Serializable {
         : column(array, size);
   }
 
-  private static @Nullable BitSet nulls(ArrayData array, int size) {
+  boolean isNumber() {
+    return form == Form.NUMBER;
+  }
+
+  static @Nullable BitSet nulls(ArrayData array, int size) {
     int first = 0;
     while (first < size && !array.isNullAt(first)) {
       first++;
@@ -266,38 +273,10 @@ public final class Layout implements Serializable {
     if (vector instanceof ColumnAsVector view && view.column().size() == rows) {
       return view.column();
     }
-    ColumnarArray values = new ColumnarArray(vector, 0, rows);
     // Other vectors may refuse to read a NULL's value.
-    if (form == Form.NUMBER && vector instanceof WritableColumnVector spark && !spark.isAllNull()) {
-      return Column.flat(
-          kind, rows, numbers(values), vector.hasNull() ? nulls(values, rows) : null);
-    }
-    if (form == Form.STRING
-        && vector instanceof WritableColumnVector spark
-        && !spark.isAllNull()
-        && !spark.hasDictionary()) {
-      int[] offsets = contiguousOffsets(spark, rows);
-      if (offsets != null) {
-        byte[] bytes = spark.arrayData().getBytes(0, offsets[rows]);
-        return new Column(
-            kind, rows, bytes, vector.hasNull() ? nulls(values, rows) : null, offsets);
-      }
-    }
-    return column(values, rows);
-  }
-
-  /** The offsets of a vector's strings if they lie end to end, as a file reader leaves them. */
-  private static int @Nullable [] contiguousOffsets(WritableColumnVector vector, int rows) {
-    int[] offsets = new int[rows + 1];
-    boolean hasNull = vector.hasNull();
-    for (int row = 0; row < rows; row++) {
-      int length = hasNull && vector.isNullAt(row) ? 0 : vector.getArrayLength(row);
-      if (length > 0 && vector.getArrayOffset(row) != offsets[row]) {
-        return null;
-      }
-      offsets[row + 1] = offsets[row] + length;
-    }
-    return offsets;
+    Column whole =
+        vector instanceof WritableColumnVector spark ? Vectors.inBulk(this, spark, rows) : null;
+    return whole != null ? whole : column(new ColumnarArray(vector, 0, rows), rows);
   }
 
   private Column column(ArrayData values, int size) {
@@ -308,7 +287,7 @@ public final class Layout implements Serializable {
     return builder.build();
   }
 
-  private Object numbers(ArrayData array) {
+  Object numbers(ArrayData array) {
     return switch (kind) {
       case LONG -> array.toLongArray();
       case INT -> array.toIntArray();
@@ -341,7 +320,9 @@ public final class Layout implements Serializable {
                   column.elements().child(1), column.start(row), column.end(row)));
       case STRUCT -> {
         Object[] fields = new Object[children.length];
-        Arrays.setAll(fields, i -> children[i].value(column.child(i), row));
+        for (int i = 0; i < fields.length; i++) {
+          fields[i] = children[i].value(column.child(i), row);
+        }
         yield new GenericInternalRow(fields);
       }
     };
@@ -373,7 +354,9 @@ public final class Layout implements Serializable {
   public ArrayData array(Column column, int from, int to) {
     if (form != Form.NUMBER) {
       Object[] values = new Object[to - from];
-      Arrays.setAll(values, i -> value(column, from + i));
+      for (int i = 0; i < values.length; i++) {
+        values[i] = value(column, from + i);
+      }
       return new GenericArrayData(values);
     }
     // All primitive arrays start at the same offset.

@@ -1,19 +1,22 @@
 package io.gpufn.bridge;
 
+import io.gpufn.calls.lut.KeyType;
 import io.gpufn.kernels.HostKernel;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
-import java.util.ArrayList;
-import java.util.Comparator;
+import io.gpufn.kernels.sort.RowOrder;
+import java.math.BigInteger;
 import java.util.List;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
 
 /**
  * Replaces innermost values that kernels cannot compare, such as strings and structs, by INTs in
  * the same order. A decimal zero becomes 0.
  */
 public record ValueRanks(DataType type) implements HostKernel {
+  private static final RowOrder ASCENDING = new RowOrder(List.of(RowOrder.Key.ascending(0)));
+
   @Override
   public Column run(Column... arguments) {
     int levels = arguments[0].nesting() - Types.nesting(type);
@@ -21,25 +24,22 @@ public record ValueRanks(DataType type) implements HostKernel {
   }
 
   private Column ranks(Column column) {
-    Layout layout = Layout.of(type);
-    List<Integer> rows = new ArrayList<>();
-    Object[] values = new Object[column.size()];
-    for (int row = 0; row < values.length; row++) {
-      values[row] = layout.value(column, row);
-      if (values[row] != null) {
-        rows.add(row);
-      }
-    }
-    Comparator<Integer> order = Comparator.comparing(row -> values[row], Types.order(type));
-    rows.sort(order);
-    int[] ranks = new int[values.length];
+    KeyType keys = new KeyType(type);
+    Column rows = Column.struct(null, keys.sortNeedsEncoding() ? keys.toBytes(column) : column);
+    int[] ranks = new int[column.size()];
     int rank = 0;
-    for (int i = 0; i < rows.size(); i++) {
-      int row = rows.get(i);
-      rank += i > 0 && order.compare(rows.get(i - 1), row) == 0 ? 0 : 1;
-      int sign = values[row] instanceof Decimal number ? number.toJavaBigDecimal().signum() : 1;
-      ranks[row] = sign < 0 ? rank - rows.size() - 1 : sign * rank;
+    int previous = -1;
+    for (int row : ASCENDING.sort(rows)) {
+      rank += previous >= 0 && rows.child(0).same(row, rows.child(0), previous) ? 0 : 1;
+      int sign = type instanceof DecimalType && !column.isNull(row) ? signum(column, row) : 1;
+      ranks[row] = sign < 0 ? rank - ranks.length - 1 : sign * rank;
+      previous = row;
     }
     return Column.flat(Kind.INT, ranks.length, ranks, column.nulls());
+  }
+
+  private static int signum(Column decimals, int row) {
+    return new BigInteger((byte[]) decimals.data(), decimals.start(row), decimals.length(row))
+        .signum();
   }
 }

@@ -63,9 +63,19 @@ public final class QueryBenchmark {
               .map(Engine::title)
               .collect(Collectors.joining(" | ", "| Workload | ", " | Ratio | Target |")));
       System.out.println("|---".repeat(engines.size() + 3) + "|");
-      workloads.stream()
-          .filter(workload -> names.matcher(workload.name()).find())
-          .forEach(benchmark::run);
+      Map<String, Exception> failures = new LinkedHashMap<>();
+      for (Workload workload : workloads) {
+        try {
+          if (names.matcher(workload.name()).find()) {
+            benchmark.run(workload);
+          }
+        } catch (Exception e) {
+          failures.put(workload.name(), e);
+        }
+      }
+      if (!failures.isEmpty()) {
+        throw new IllegalStateException("These workloads failed: " + failures);
+      }
     }
   }
 

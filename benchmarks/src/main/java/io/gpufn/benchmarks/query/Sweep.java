@@ -60,7 +60,11 @@ final class Sweep {
                         "lut-" + key.replaceFirst(" .*", "-collated"),
                         1,
                         "(SELECT " + key + " AS k FROM mixed)",
-                        "SELECT " + key + " AS k FROM mixed_set"));
+                        // Joins are quadratic in a repeated key.
+                        "SELECT "
+                            + (key.equals("skewed") ? "DISTINCT " : "")
+                            + key
+                            + " AS k FROM mixed_set"));
     return Stream.concat(
             keys,
             Stream.of(
@@ -220,7 +224,7 @@ final class Sweep {
         each(
                 "sample-exclude-array",
                 "ragged",
-                "shuffle_sample(ns, 99, 7, id, array(1, 2, 3))",
+                "shuffle_sample(ns, 999, 7, id, array(1, 2, 3))",
                 "shuffle(filter(ns, n -> n NOT IN (1, 2, 3)))")
             .comparing(sizes),
         Workload.of(

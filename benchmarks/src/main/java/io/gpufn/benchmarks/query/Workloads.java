@@ -105,7 +105,7 @@ final class Workloads {
                 "one-hot-vector",
                 2,
                 "SELECT one_hot(label, (SELECT label FROM classes), format => 'vector') AS v FROM classes",
-                "SELECT v FROM encoded_by_ml")
+                "SELECT v FROM encoded_by_ml /* of classes */")
             .comparing("count(*), sum(hash(v))")
             .beforeBuiltIn(SparkMlEncoding::fit)
             .above("SELECT label, (SELECT count(label) FROM classes) FROM classes"),

@@ -146,27 +146,24 @@ final class CallCodegen {
   }
 
   private Optional<String> byClass(ExprCode ev) {
-    if (!(call.call().operation() instanceof ByClass.Source) || key().isEmpty()) {
+    if (ByClass.sourceOf(call.call().operation()).isEmpty() || key().isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
         """
-        %s %s = %s.byClass(%s);
-        int %s = %s ? -1 : %2$s.classOf(%s);
-        if (%5$s >= 0) {
+        Object %s = %s ? null : %s.byClass(%s).apply(%s);
+        if (%1$s != null) {
           %s = false;
-          %s = (%s) %2$s.result(%5$s);
+          %s = (%s) %1$s;
         } else {
           %s
         }
         """
             .formatted(
-                ByClass.class.getName(),
-                ctx.freshName("byClass"),
+                ctx.freshName("direct"),
+                inputs.get(0).isNull(),
                 runner,
                 tableId,
-                ctx.freshName("index"),
-                inputs.get(0).isNull(),
                 key().get(),
                 ev.isNull(),
                 ev.value(),

@@ -22,9 +22,22 @@ public final class BatchCallsExec extends CallsExec {
 
   private static final long GPU_BYTES = 32 << 20;
 
+  /** See {@link RequiredCall}. */
+  private final int required;
+
   public BatchCallsExec(
-      Seq<Expression> calls, Seq<Attribute> generated, Placement placement, SparkPlan child) {
+      Seq<Expression> calls,
+      Seq<Attribute> generated,
+      Placement placement,
+      int required,
+      SparkPlan child) {
     super(calls, generated, placement, child);
+    this.required = required;
+  }
+
+  @Override
+  public List<Object> fields() {
+    return List.of(calls, generated, placement, required, child);
   }
 
   /** Whether the operator may copy its input rather than pass its child's batches on. */
@@ -34,7 +47,7 @@ public final class BatchCallsExec extends CallsExec {
 
   @Override
   protected SparkPlan withChild(SparkPlan newChild) {
-    return new BatchCallsExec(calls, generated, placement, newChild);
+    return new BatchCallsExec(calls, generated, placement, required, newChild);
   }
 
   @Override
@@ -81,10 +94,12 @@ public final class BatchCallsExec extends CallsExec {
             : (jvm ? new Batches(child.output()) : new Batches(child.output(), GPU_ROWS, GPU_BYTES))
                 .of(child);
     CallMetrics counts = counts();
+    int filtering = required;
     return Rdds.mapPartitions(
         input,
         ColumnarBatch.class,
         (index, batches) ->
-            Rdds.iterator(new BatchEvaluator(bound, mode, local, counts, batches)::next));
+            Rdds.iterator(
+                new BatchEvaluator(bound, filtering, mode, local, counts, batches)::next));
   }
 }

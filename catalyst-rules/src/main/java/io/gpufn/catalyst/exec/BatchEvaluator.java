@@ -31,6 +31,7 @@ final class BatchEvaluator {
   private static final long MAX_RESULT_BYTES = Limits.MAX_VALUE_BYTES;
 
   private final List<BatchCall> calls;
+  private final int required;
   private final boolean gpuRequired;
   private final CallMetrics metrics;
   private final scala.collection.Iterator<ColumnarBatch> input;
@@ -42,11 +43,13 @@ final class BatchEvaluator {
 
   BatchEvaluator(
       List<BatchCall> calls,
+      int required,
       Placement.Mode mode,
       boolean local,
       CallMetrics metrics,
       scala.collection.Iterator<ColumnarBatch> input) {
     this.calls = calls;
+    this.required = required;
     this.gpuRequired = mode == Placement.Mode.GPU;
     this.metrics = metrics;
     this.input = input;
@@ -81,7 +84,9 @@ final class BatchEvaluator {
       vectors.add(batch.column(i));
     }
     int onGpu = 0;
-    for (BatchCall call : calls) {
+    Column answers = null;
+    for (int index = 0; index < calls.size(); index++) {
+      BatchCall call = calls.get(index);
       Column result = null;
       Column[] arguments = attempt(() -> call.arguments(batch));
       if (arguments != null && gpu.isPresent() && (gpuRequired || call.paysForCopies(rows))) {
@@ -93,6 +98,7 @@ final class BatchEvaluator {
           && call.call().operation().batching() != Operation.Batching.NEVER) {
         result = attempt(() -> call.kernel().run(arguments));
       }
+      answers = index == required ? result : answers;
       ConstantColumnVector computed = new ConstantColumnVector(rows, DataTypes.BooleanType);
       computed.setBoolean(result != null);
       Layout layout = Layout.of(call.call().resultType());
@@ -103,7 +109,8 @@ final class BatchEvaluator {
     if (onGpu > 0) {
       metrics.get(CallMetrics.GPU_ROWS).add((long) rows * onGpu);
     }
-    return new ColumnarBatch(vectors.toArray(ColumnVector[]::new), rows);
+    ColumnarBatch output = new ColumnarBatch(vectors.toArray(ColumnVector[]::new), rows);
+    return answers == null ? output : RequiredCall.narrow(output, answers);
   }
 
   /** The value, or null on an error, which {@link Precomputed} raises if its row gets that far. */

@@ -1,24 +1,27 @@
 package io.gpufn.catalyst.exec;
 
 import static io.gpufn.catalyst.tree.Scala.list;
+import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.ColumnAsVector;
 import io.gpufn.bridge.Layout;
 import io.gpufn.catalyst.tree.Rdds;
+import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.RowToColumnarExec;
@@ -52,12 +55,15 @@ public final class Batches implements Serializable {
   /** The operator's output, gathered. */
   public RDD<ColumnarBatch> of(SparkPlan plan) {
     SparkPlan source = unconverted(plan);
-    return source.supportsColumnar()
-        ? Rdds.mapPartitions(
-            source.executeColumnar(),
-            ColumnarBatch.class,
-            (index, in) -> Rdds.iterator(() -> gatherBatches(in)))
-        : ofRows(source.execute());
+    return columnsOf(source)
+        .<RDD<ColumnarBatch>>map(
+            batches ->
+                Rdds.mapPartitions(
+                    batches,
+                    ColumnarBatch.class,
+                    (index, in) ->
+                        Rdds.iterator(() -> gather(in, maxRows, maxBytes)).map(this::toBatch)))
+        .orElseGet(() -> ofRows(source.execute()));
   }
 
   /** The operator under any mere conversion between rows and batches. */
@@ -93,11 +99,6 @@ public final class Batches implements Serializable {
       rows++;
     }
     return rows == 0 ? null : batch(builders, rows);
-  }
-
-  private @Nullable ColumnarBatch gatherBatches(scala.collection.Iterator<ColumnarBatch> input) {
-    Column rows = gather(input.map(this::toRows), maxRows, maxBytes);
-    return rows == null ? null : toBatch(rows);
   }
 
   /** The next batches joined, until they reach either size; null at the end. */
@@ -136,34 +137,45 @@ public final class Batches implements Serializable {
   /** The operator's output as struct columns: its own batches if it has them, else gathered. */
   public RDD<Column> rowsOf(SparkPlan plan) {
     SparkPlan source = unconverted(plan);
+    return columnsOf(source).orElseGet(() -> asColumns(ofRows(source.execute())));
+  }
+
+  private RDD<Column> asColumns(RDD<ColumnarBatch> batches) {
+    return Rdds.mapPartitions(batches, Column.class, (index, all) -> all.map(this::toRows));
+  }
+
+  /** The output as struct columns, if it need not pass through rows. */
+  private Optional<RDD<Column>> columnsOf(SparkPlan source) {
     if (source instanceof WholeStageCodegenExec stage
         && stage.child() instanceof ProjectExec project
         && project.child() instanceof ColumnarToRowExec rows
-        && project.projectList().forall(Batches::isPlain)
+        && project.projectList().forall(Batches::standsAlone)
         && Layout.supports(rows.schema())) {
-      // Picking, renaming and adding constants need no rows.
+      // The columns that are only passed on then need no rows.
       List<ColumnEvaluator> columns =
           list(project.projectList()).stream()
               .map(column -> new ColumnEvaluator(valueOf(column), rows.output()))
               .toList();
-      return Rdds.mapPartitions(
-          rows.child().children().head().executeColumnar(),
-          Column.class,
-          (index, batches) ->
-              batches.map(
-                  batch ->
-                      Column.rows(
-                          batch.numRows(),
-                          columns.stream().map(column -> column.evaluate(batch)).toList())));
+      return Optional.of(
+          Rdds.mapPartitions(
+              rows.child().children().head().executeColumnar(),
+              Column.class,
+              (index, batches) ->
+                  batches.map(
+                      batch ->
+                          Column.rows(
+                              batch.numRows(),
+                              columns.stream().map(column -> column.evaluate(batch)).toList()))));
     }
-    return Rdds.mapPartitions(
-        source.supportsColumnar() ? source.executeColumnar() : of(source),
-        Column.class,
-        (index, batches) -> batches.map(this::toRows));
+    return source.supportsColumnar()
+        ? Optional.of(asColumns(source.executeColumnar()))
+        : Optional.empty();
   }
 
-  private static boolean isPlain(NamedExpression column) {
-    return valueOf(column) instanceof Attribute || valueOf(column) instanceof Literal;
+  /** Whether the column can be evaluated apart from its operator. */
+  private static boolean standsAlone(NamedExpression column) {
+    return valueOf(column).deterministic()
+        && Trees.find(PlanExpression.class, seq(valueOf(column))).isEmpty();
   }
 
   private static Expression valueOf(NamedExpression column) {

@@ -67,7 +67,7 @@ abstract class CallsExec extends UnarySparkPlan {
   }
 
   @Override
-  public final List<Object> fields() {
+  public List<Object> fields() {
     return List.of(calls, generated, placement, child);
   }
 

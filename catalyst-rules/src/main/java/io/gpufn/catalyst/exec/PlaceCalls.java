@@ -120,7 +120,12 @@ public final class PlaceCalls extends Rule<SparkPlan> {
         chosen.mode() == Placement.Mode.JVM_ROWS
             ? new RowCallsExec(seq(hoisted), seq(generated), chosen, input)
             : new ColumnarToRowExec(
-                new BatchCallsExec(seq(hoisted), seq(generated), chosen, source(input)));
+                new BatchCallsExec(
+                    seq(hoisted),
+                    seq(generated),
+                    chosen,
+                    RequiredCall.among(hoisted, operator),
+                    source(input)));
     return operator.mapExpressions(root -> replace(root, replacements)).withNewChildren(seq(below));
   }
 

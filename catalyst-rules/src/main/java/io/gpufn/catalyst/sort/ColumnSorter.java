@@ -1,6 +1,5 @@
 package io.gpufn.catalyst.sort;
 
-import java.util.Iterator;
 import io.gpufn.catalyst.tree.Rdds;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;

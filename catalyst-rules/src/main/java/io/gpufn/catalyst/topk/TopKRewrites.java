@@ -26,12 +26,14 @@ import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
+import org.apache.spark.sql.catalyst.expressions.Size;
 import org.apache.spark.sql.catalyst.expressions.Slice;
 import org.apache.spark.sql.catalyst.expressions.SortArray;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -54,6 +56,9 @@ import org.apache.spark.sql.types.FloatType;
 public final class TopKRewrites {
   /** Below this, Spark's own plan takes no longer than starting ours. */
   private static final long MIN_REWRITE_BYTES = 1 << 20;
+
+  /** An array gains from selection if it is this much longer than three times k. */
+  private static final int MIN_SELECTED = 10;
 
   private TopKRewrites() {}
 
@@ -211,16 +216,36 @@ public final class TopKRewrites {
             && !array.containsNull()
             && (array.elementType() instanceof FloatType
                 || array.elementType() instanceof DoubleType);
+    Expression whole = sorted.base();
     if (k < 1
         || ordersZeros
         || !Types.isFixedWidth(array.elementType())
+        || !whole.deterministic()
+        || whole.exists(TopKRewrites::isPrefix)
         || !Rewrites.areOn(session)) {
       return node;
     }
     Call call =
-        Call.of("sorted_prefix", new SortedPrefix(k, ascending), array, array)
-            .jvmOnlyIf(true, "it stands in for built-in SQL");
-    Expression prefix = new KernelCall(call, seq(sorted.base()));
-    return slice.nullable() ? prefix : new KnownNotNull(prefix);
+        new Call(
+            "sorted_prefix",
+            new SortedPrefix(k, ascending),
+            List.of(array),
+            array,
+            null,
+            "it stands in for built-in SQL");
+    Expression prefix = new KernelCall(call, seq(whole));
+    // Spark sorts what is left: a short array, or the k selected from a long one.
+    Expression isLong =
+        new GreaterThan(
+            new Size(whole, false),
+            Trees.literal((int) Math.min(Integer.MAX_VALUE, MIN_SELECTED + 3L * k)));
+    Expression narrowed =
+        new If(isLong, whole.nullable() ? prefix : new KnownNotNull(prefix), whole);
+    return new Slice(
+        new SortArray(narrowed, sorted.ascendingOrder()), slice.start(), slice.length());
+  }
+
+  private static boolean isPrefix(Expression node) {
+    return node instanceof KernelCall call && call.call().operation() instanceof SortedPrefix;
   }
 }

@@ -84,6 +84,10 @@ final class Gather {
       for (int i = from; i < to; i++) {
         out[i - from] = doubles[Math.max(positions[i], 0)];
       }
+    } else if (array instanceof float[] floats && taken instanceof float[] out) {
+      for (int i = from; i < to; i++) {
+        out[i - from] = floats[Math.max(positions[i], 0)];
+      }
     } else {
       for (int i = from; i < to; i++) {
         column.kind().set(taken, i - from, column.bits(Math.max(positions[i], 0)));

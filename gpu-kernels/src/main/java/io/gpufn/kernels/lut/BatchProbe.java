@@ -3,6 +3,7 @@ package io.gpufn.kernels.lut;
 import io.gpufn.kernels.Hashing;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
+import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -37,6 +38,11 @@ final class BatchProbe {
   }
 
   private final Shard[] shards;
+  private final Sieve sieve;
+
+  /** By shard, to spare the inner loops a load. */
+  private final int[][] shardTags;
+
   private final Column keys;
   private final long[] words;
   private final Probes pending;
@@ -49,7 +55,10 @@ final class BatchProbe {
 
   private final int[] lowHashes;
 
-  BatchProbe(Shard[] shards, Column keys, long seed) {
+  BatchProbe(Shard[] shards, Sieve sieve, Column keys, long seed) {
+    this.sieve = sieve;
+    shardTags = new int[shards.length][];
+    Arrays.setAll(shardTags, i -> shards[i].tags);
     this.shards = shards;
     this.keys = keys;
     words = Entries.words(keys, seed);
@@ -65,7 +74,8 @@ final class BatchProbe {
   /** A row may be reported twice. */
   void run(Hits hits) {
     for (int from = 0; from < keys.size(); from += CHUNK) {
-      locateFirst(from, Math.min(CHUNK, keys.size() - from));
+      pending.count = sieve.pass(words, from, Math.min(from + CHUNK, keys.size()), pending.rows);
+      locateFirst();
       probe(hits);
       locateSecond();
       probe(hits);
@@ -76,26 +86,26 @@ final class BatchProbe {
     return shards[CuckooTable.shardOf(hash, shards.length)];
   }
 
-  private void locateFirst(int from, int count) {
+  private void locateFirst() {
+    int[] rows = pending.rows;
     long[] hashes = pending.hashes;
     int[] places = pending.places;
-    for (int i = 0; i < count; i++) {
-      long hash = Hashing.mix(words[from + i]);
-      int buckets = shard(hash).tags.length;
+    for (int i = 0, count = pending.count; i < count; i++) {
+      long hash = Hashing.mix(words[rows[i]]);
+      int buckets = tagsOf(hash).length;
       hashes[i] = hash;
       places[i] = Shard.firstBucket(Shard.place(hash, buckets), buckets);
     }
-    int[] rows = pending.rows;
-    for (int i = 0; i < count; i++) {
-      rows[i] = from + i;
-    }
-    pending.count = count;
+  }
+
+  private int[] tagsOf(long hash) {
+    return shardTags[CuckooTable.shardOf(hash, shardTags.length)];
   }
 
   private void locateSecond() {
     for (int i = 0; i < overflowed.count; i++) {
       long hash = pending.hashes[overflowed.rows[i]];
-      int buckets = shard(hash).tags.length;
+      int buckets = tagsOf(hash).length;
       pending.rows[i] = pending.rows[overflowed.rows[i]];
       pending.hashes[i] = hash;
       pending.places[i] = Shard.secondBucket(Shard.place(hash, buckets), buckets);
@@ -120,7 +130,7 @@ final class BatchProbe {
     int[] loadedTags = tags;
     int[] low = lowHashes;
     for (int i = 0, count = pending.count; i < count; i++) {
-      loadedTags[i] = shard(hashes[i]).tags[buckets[i]];
+      loadedTags[i] = tagsOf(hashes[i])[buckets[i]];
       low[i] = (int) hashes[i];
     }
   }

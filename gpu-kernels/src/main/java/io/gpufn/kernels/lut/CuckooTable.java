@@ -11,6 +11,7 @@ import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceDeclinedException;
 import io.gpufn.kernels.device.DeviceScope;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -31,6 +32,9 @@ public final class CuckooTable extends KeySet {
 
   private final Shard[] shards;
   private final long seed;
+
+  /** Made on first use; threads that race make equal ones. */
+  private transient @Nullable Sieve sieve;
 
   CuckooTable(List<Shard> shards, boolean hasNull, long seed) {
     super(shards, hasNull);
@@ -79,13 +83,17 @@ public final class CuckooTable extends KeySet {
 
   @Override
   void probe(Column keys, byte[] found) {
-    new BatchProbe(shards, keys, seed)
-        .run(
-            (rows, hashes, slots, count) -> {
-              for (int i = 0; i < count; i++) {
-                found[rows[i]] = 1;
-              }
-            });
+    if (keys.size() == 1) {
+      found[0] = (byte) (addressOfOnly(keys) >= 0 ? 1 : 0);
+      return;
+    }
+    probe(
+        keys,
+        (rows, hashes, slots, count) -> {
+          for (int i = 0; i < count; i++) {
+            found[rows[i]] = 1;
+          }
+        });
   }
 
   /** Each key's value, or NULL. */
@@ -93,17 +101,25 @@ public final class CuckooTable extends KeySet {
     if (keys.size() == 1) {
       return getOne(keys);
     }
+    if (Stream.of(shards)
+        .allMatch(
+            shard ->
+                shard.values != null
+                    && shard.values.kind().isFixedWidth()
+                    && shard.values.nulls() == null)) {
+      return getFixed(keys);
+    }
     int[] shardOf = new int[keys.size()];
     int[] slotOf = new int[keys.size()];
     Arrays.fill(slotOf, -1);
-    new BatchProbe(shards, keys, seed)
-        .run(
-            (rows, hashes, slots, count) -> {
-              for (int i = 0; i < count; i++) {
-                shardOf[rows[i]] = shardOf(hashes[i], shards.length);
-                slotOf[rows[i]] = keys.isNull(rows[i]) ? -1 : slots[i];
-              }
-            });
+    probe(
+        keys,
+        (rows, hashes, slots, count) -> {
+          for (int i = 0; i < count; i++) {
+            shardOf[rows[i]] = shardOf(hashes[i], shards.length);
+            slotOf[rows[i]] = keys.isNull(rows[i]) ? -1 : slots[i];
+          }
+        });
     if (shards.length == 1) {
       return values(0).take(slotOf, slotOf.length);
     }
@@ -118,13 +134,46 @@ public final class CuckooTable extends KeySet {
     return result.build();
   }
 
-  /** Generated code looks up a row at a time, and a batch's scratch arrays would cost it more. */
+  /** Loads the values of each pass's hits together, so that their cache misses overlap too. */
+  private Column getFixed(Column keys) {
+    long[] bits = new long[keys.size()];
+    long[] found = new long[(keys.size() + 63) >>> 6];
+    probe(
+        keys,
+        (rows, hashes, slots, count) -> {
+          for (int i = 0; i < count; i++) {
+            bits[rows[i]] = values(shardOf(hashes[i], shards.length)).bits(slots[i]);
+          }
+          for (int i = 0; i < count; i++) {
+            found[rows[i] >>> 6] |= 1L << rows[i];
+          }
+        });
+    BitSet nulls = BitSet.valueOf(found);
+    nulls.flip(0, keys.size());
+    nulls.or(Column.nullInAny(keys));
+    return Column.fromBits(values(0).kind(), keys.size(), bits, nulls);
+  }
+
+  private void probe(Column keys, BatchProbe.Hits hits) {
+    Sieve known = sieve;
+    if (known == null) {
+      known = Sieve.of(shards, size());
+      sieve = known;
+    }
+    new BatchProbe(shards, known, keys, seed).run(hits);
+  }
+
   private Column getOne(Column key) {
-    long word = Entries.words(key, seed)[0];
-    long hash = Hashing.mix(word);
-    int shard = shardOf(hash, shards.length);
-    return values(shard)
-        .take(new int[] {key.isNull(0) ? -1 : shards[shard].find(key, 0, word, hash)}, 1);
+    long address = key.isNull(0) ? -1 : addressOfOnly(key);
+    return values(address < 0 ? 0 : (int) (address >>> Integer.SIZE))
+        .take(new int[] {(int) address}, 1);
+  }
+
+  /** Generated code looks up a row at a time, and a batch's scratch arrays would cost it more. */
+  private long addressOfOnly(Column key) {
+    return key.kind() == Kind.BYTES
+        ? addressOf((byte[]) key.data(), key.start(0), key.end(0))
+        : addressOf(key.orderKey(0));
   }
 
   private Column values(int shard) {

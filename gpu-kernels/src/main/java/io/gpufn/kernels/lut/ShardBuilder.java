@@ -157,8 +157,19 @@ public final class ShardBuilder {
         tags,
         words,
         keys == null ? null : keys.take(entryAt, entryAt.length),
-        values == null ? null : values.take(entryAt, entryAt.length),
+        values == null ? null : bySlot(values),
         Shard.bounds(entries.comparableKeys()));
+  }
+
+  /**
+   * Empty slots repeat a fixed-width value: a NULL there would cost each hit a look at the mask.
+   */
+  private Column bySlot(Column values) {
+    int[] rows =
+        values.kind().isFixedWidth()
+            ? IntStream.of(entryAt).map(entry -> Math.max(entry, 0)).toArray()
+            : entryAt;
+    return values.take(rows, rows.length);
   }
 
   /** Orders a full bucket so that its first word is greater than its last if it has overflowed. */

@@ -29,6 +29,8 @@ public record PrefixScan(
     boolean refuseOverflow)
     implements Kernel {
 
+  private static final ScanOption[] OPTIONS = ScanOption.values();
+
   public boolean has(ScanOption option) {
     return options.contains(option);
   }
@@ -62,7 +64,7 @@ public record PrefixScan(
   public <T> List<T> spread(List<T> arguments, T absent) {
     Iterator<T> given = arguments.iterator();
     List<T> all = new ArrayList<>(List.of(given.next()));
-    for (ScanOption option : ScanOption.values()) {
+    for (ScanOption option : OPTIONS) {
       all.add(has(option) ? given.next() : absent);
     }
     return all;
@@ -98,12 +100,13 @@ public record PrefixScan(
       if (rows.isNull(row)) {
         continue;
       }
-      Operand[] operands = new Operand[arguments.length];
-      for (int i = 0; i < operands.length; i++) {
-        operands[i] = operand(arguments, i, bits[i], row);
+      Operand[] operands = new Operand[1 + OPTIONS.length];
+      operands[0] = operand(arguments, 0, bits[0], row);
+      for (int option = 0, i = 1; option < OPTIONS.length; option++) {
+        boolean given = i < arguments.length && has(OPTIONS[option]);
+        operands[1 + option] = given ? operand(arguments, i, bits[i++], row) : Operand.ABSENT;
       }
-      Scanner.Inputs inputs =
-          Scanner.Inputs.of(spread(List.of(operands), Operand.ABSENT).toArray(Operand[]::new));
+      Scanner.Inputs inputs = Scanner.Inputs.of(operands);
       int first = reverse ? rows.length(row) - 1 : 0;
       scanner.restart(inputs, 0);
       scanner.scan(

@@ -83,6 +83,13 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
       } else {
         walk(Permutation.of(n, seed), excluded, sample);
       }
+      if (rows == 1) {
+        return Column.list(
+            1,
+            new int[] {0, sample.length},
+            null,
+            Column.flat(Kind.LONG, sample.length, sample, null));
+      }
       samples
           .child(0)
           .append(Column.flat(Kind.LONG, sample.length, sample, null), 0, sample.length);

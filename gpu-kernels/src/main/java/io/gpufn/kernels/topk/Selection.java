@@ -13,6 +13,9 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Selection {
   private static final int MIN_SLACK = 24;
 
+  /** Up to this k, moving a newcomer into its place costs less than cutting a buffer back. */
+  private static final int MAX_INSERTED = 16;
+
   private final int k;
   private final long[] keys;
   private final int[] positions;
@@ -31,6 +34,9 @@ public final class Selection {
    * The positions of the best k of {@code scores[from, to)}, best first; ties go to the earlier.
    */
   public static int[] best(Column scores, int from, int to, int k, boolean largest) {
+    if (Math.min(k, to - from) <= MAX_INSERTED) {
+      return byInsertion(scores, from, to, Math.min(k, to - from), largest);
+    }
     Selection selection = new Selection(k, to - from);
     // Flipped so that the best key is the least.
     long flip = largest ? -1 : 0;
@@ -49,6 +55,28 @@ public final class Selection {
       selection.cut();
     }
     return selection.sorted();
+  }
+
+  private static int[] byInsertion(Column scores, int from, int to, int k, boolean largest) {
+    long flip = largest ? -1 : 0;
+    long[] keys = new long[k];
+    int[] positions = new int[k];
+    int size = 0;
+    for (int i = Search.firstValid(scores, from, to); i < to; ) {
+      long key = scores.orderKey(i) ^ flip;
+      int at = size < k ? size++ : k - 1;
+      for (; at > 0 && keys[at - 1] > key; at--) {
+        keys[at] = keys[at - 1];
+        positions[at] = positions[at - 1];
+      }
+      keys[at] = key;
+      positions[at] = i;
+      i =
+          size < k
+              ? Search.firstValid(scores, i + 1, to)
+              : Search.firstBeyond(scores, keys[k - 1] ^ flip, largest, i + 1, to);
+    }
+    return size < k ? Arrays.copyOf(positions, size) : positions;
   }
 
   private boolean isFull() {

@@ -3,7 +3,6 @@ package io.gpufn.kernels.topk;
 import io.gpufn.kernels.Hashing;
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.column.Column;
-import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.column.Search;
 import io.gpufn.kernels.device.DeviceColumn;
@@ -54,19 +53,25 @@ public record TopK(int k, float recall, boolean largest, boolean aggregate) impl
   public Column run(Column... arguments) {
     Column rows = arguments[0];
     Column scores = rows.elements();
-    int expected = Math.min(k, scores.size());
-    ColumnBuilder values = ColumnBuilder.like(scores, expected);
-    ColumnBuilder indices = new ColumnBuilder(Kind.INT, expected);
+    int[][] winners = new int[rows.size()][];
     int[] offsets = new int[rows.size() + 1];
     for (int row = 0; row < rows.size(); row++) {
-      for (int position : winners(scores, rows.start(row), rows.end(row))) {
-        values.appendBits(scores.bits(position));
-        indices.appendBits(position - rows.start(row));
-      }
-      offsets[row + 1] = values.size();
+      winners[row] = winners(scores, rows.start(row), rows.end(row));
+      offsets[row + 1] = offsets[row] + winners[row].length;
     }
-    Column winners = Column.struct(null, values.build(), indices.build());
-    return Column.list(rows.size(), offsets, rows.nulls(), winners);
+    int count = offsets[rows.size()];
+    int[] positions = new int[count];
+    int[] indices = new int[count];
+    for (int row = 0, at = 0; row < rows.size(); row++) {
+      for (int position : winners[row]) {
+        positions[at] = position;
+        indices[at++] = position - rows.start(row);
+      }
+    }
+    Column best =
+        Column.struct(
+            null, scores.take(positions, count), Column.flat(Kind.INT, count, indices, null));
+    return Column.list(rows.size(), offsets, rows.nulls(), best);
   }
 
   private int[] winners(Column scores, int from, int to) {

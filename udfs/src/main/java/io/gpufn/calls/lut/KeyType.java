@@ -22,9 +22,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
@@ -34,7 +37,11 @@ import org.apache.spark.unsafe.types.UTF8String;
  */
 public record KeyType(DataType type) implements Serializable {
   public boolean needsEncoding() {
-    return Spark40.isCollated(type) || Layout.of(type).kind().width() == 0;
+    return Spark40.isCollated(type)
+        || type instanceof StructType
+        || type instanceof ArrayType
+        || (type instanceof UserDefinedType<?> custom
+            && new KeyType(custom.sqlType()).needsEncoding());
   }
 
   /** The keys as a table takes them. */

@@ -45,6 +45,9 @@ record SparseVectors(Operation index, Classes classes) implements Operation, ByC
         classes,
         table,
         hot -> {
+          if (hot == ClassIndex.NO_CLASS) {
+            return null;
+          }
           UnsafeRow vector = model.copy();
           vector.getArray(INDICES_FIELD).setInt(0, hot);
           return vector;
