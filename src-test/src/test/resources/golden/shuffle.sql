@@ -74,3 +74,7 @@ SELECT shuffle_sample('five', 1);
 --> error: UNEXPECTED_INPUT_TYPE ... `n`
 SELECT shuffle_index(id, 3, 1) FROM range(4);
 --> error: `shuffle_index` ... `i` must be in [0, 3), but got 3
+
+-- Long lists of exclusions go through a table.
+SELECT sort_array(shuffle_sample(array(1, NULL, 30, 0, 20), 9, exclude => sequence(0, 20)));
+--> [null,30]

@@ -5,12 +5,11 @@ import io.gpufn.benchmarks.query.Workload.Query;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.MutableURLClassLoader;
 
 /** The ways to answer a workload. Each has a session of its own in one Spark. */
+@SuppressWarnings("ImmutableEnumChecker")
 enum Engine {
   GPUFN("gpufn", Map.of()),
   /** On a GPU host, what {@code auto} must not lose to. */
@@ -24,11 +23,11 @@ enum Engine {
   FLOOR("Floor", Map.of());
 
   private final String title;
-  private final SortedMap<String, String> settings;
+  private final Map<String, String> settings;
 
   Engine(String title, Map<String, String> settings) {
     this.title = title;
-    this.settings = new TreeMap<>(settings);
+    this.settings = settings;
   }
 
   String title() {
