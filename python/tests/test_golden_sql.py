@@ -11,7 +11,7 @@ STATEMENT = re.compile(r"^([A-Z][^;]*);\n((?:--\w*>[^\n]*\n)*)", re.MULTILINE)
 
 def plain(text):
     """Drops what the spark-sql shell and a cast to STRING print differently."""
-    return re.sub(r'"\w+":|\w+ ->|[" ]', "", text.lower())
+    return re.sub(r'"[a-z]\w*":|[a-z]\w* ->|[" ]', "", text.lower()).replace("->", ":")
 
 
 @pytest.mark.parametrize("name", ["lut", "onehot", "scan", "shuffle", "topk"])

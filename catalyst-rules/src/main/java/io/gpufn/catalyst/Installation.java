@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.classic.SparkSession;
@@ -39,14 +40,14 @@ public final class Installation {
     for (SqlFunction function : Functions.SCALAR) {
       extensions.injectFunction(
           new Tuple3<>(
-              Spark42.builtIn(function.name()),
+              new FunctionIdentifier(function.name()),
               function.help().info(function.name()),
               function::build));
     }
     for (SqlTableFunction function : Functions.TABLE) {
       extensions.injectTableFunction(
           new Tuple3<>(
-              Spark42.builtIn(function.name()),
+              new FunctionIdentifier(function.name()),
               function.help().info(function.name()),
               function::build));
     }

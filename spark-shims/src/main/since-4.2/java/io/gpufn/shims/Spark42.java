@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
 public final class Spark42 {
   private Spark42() {}
 
-  /** The name under which a function is found with no qualifier. */
+  /** The name under which a running session finds a function with no qualifier. */
   public static FunctionIdentifier builtIn(String name) {
     return FunctionRegistry$.MODULE$.builtinFunctionIdentifier(name);
   }
