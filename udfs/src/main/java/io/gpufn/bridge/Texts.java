@@ -23,6 +23,6 @@ public final class Texts {
   /** Whether the set, which holds strings, has this one. */
   public static boolean isIn(UTF8String text, KeySet set) {
     int start = start(text);
-    return ((CuckooTable) set).addressOf(array(text), start, start + text.numBytes()) >= 0;
+    return ((CuckooTable) set).contains(array(text), start, start + text.numBytes());
   }
 }

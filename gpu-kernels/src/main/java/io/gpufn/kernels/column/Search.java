@@ -13,11 +13,15 @@ public final class Search {
   public static int countBelow(long[] sorted, int size, long value) {
     int low = 0;
     for (int span = size + 1; span > 1; span -= span / 2) {
-      long middle = sorted[low + span / 2 - 1];
-      long difference = middle - value;
-      low += (int) ((difference ^ ((middle ^ value) & (difference ^ middle))) >> 63) & (span / 2);
+      low += -isBelow(sorted[low + span / 2 - 1], value) & (span / 2);
     }
     return low;
+  }
+
+  /** 1 if {@code a < b}, else 0, with no branch. */
+  public static int isBelow(long a, long b) {
+    long difference = a - b;
+    return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >>> 63);
   }
 
   /** The first row in [from, to) that is not NULL, or else {@code to}. */

@@ -3,7 +3,6 @@ package io.gpufn.kernels.lut;
 import io.gpufn.kernels.Hashing;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
-import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -25,56 +24,48 @@ final class BatchProbe {
     final int[] rows;
     final long[] hashes;
 
-    /** A bucket or a slot. */
-    final int[] places;
+    /** The first slot of a bucket, or the slot of a match. */
+    final int[] slots;
 
     int count;
 
     Probes(int capacity) {
       rows = new int[capacity];
       hashes = new long[capacity];
-      places = new int[capacity];
+      slots = new int[capacity];
     }
   }
 
   private final Shard[] shards;
   private final Sieve sieve;
-
-  /** By shard, to spare the inner loops a load. */
-  private final int[][] shardTags;
-
   private final Column keys;
   private final long[] words;
   private final Probes pending;
-  private final Probes candidates;
-  private final Probes overflowed;
-  private final long[] loaded;
-
-  /** Per pending probe, as plain ints so that the JIT vectorizes the loop over them. */
-  private final int[] tags;
-
-  private final int[] lowHashes;
+  private final Probes found;
+  private final int[] loaded;
 
   BatchProbe(Shard[] shards, Sieve sieve, Column keys, long seed) {
-    this.sieve = sieve;
-    shardTags = new int[shards.length][];
-    Arrays.setAll(shardTags, i -> shards[i].tags);
     this.shards = shards;
+    this.sieve = sieve;
     this.keys = keys;
     words = Entries.words(keys, seed);
     int capacity = Math.min(CHUNK, keys.size());
     pending = new Probes(capacity);
-    candidates = new Probes(capacity);
-    overflowed = new Probes(capacity);
-    loaded = new long[capacity];
-    tags = new int[capacity];
-    lowHashes = new int[capacity];
+    found = new Probes(capacity);
+    loaded = new int[capacity];
   }
 
-  /** A row may be reported twice. */
   void run(Hits hits) {
+    boolean sifts = true;
     for (int from = 0; from < keys.size(); from += CHUNK) {
-      pending.count = sieve.pass(words, from, Math.min(from + CHUNK, keys.size()), pending.rows);
+      int count = Math.min(CHUNK, keys.size() - from);
+      if (sifts) {
+        pending.count = sieve.sift(words, from, from + count, pending.rows, pending.hashes);
+        // Where most keys are members, the sieve is only one more miss.
+        sifts = 4 * pending.count < 3 * count;
+      } else {
+        takeAll(from, count);
+      }
       locateFirst();
       probe(hits);
       locateSecond();
@@ -82,142 +73,105 @@ final class BatchProbe {
     }
   }
 
+  private void takeAll(int from, int count) {
+    for (int i = 0; i < count; i++) {
+      pending.rows[i] = from + i;
+    }
+    pending.count = count;
+  }
+
   private Shard shard(long hash) {
     return shards[CuckooTable.shardOf(hash, shards.length)];
   }
 
   private void locateFirst() {
-    int[] rows = pending.rows;
-    long[] hashes = pending.hashes;
-    int[] places = pending.places;
     for (int i = 0, count = pending.count; i < count; i++) {
-      long hash = Hashing.mix(words[rows[i]]);
-      int buckets = tagsOf(hash).length;
-      hashes[i] = hash;
-      places[i] = Shard.firstBucket(Shard.place(hash, buckets), buckets);
+      long hash = Hashing.mix(words[pending.rows[i]]);
+      pending.hashes[i] = hash;
+      pending.slots[i] = Shard.firstBucket(hash, shard(hash).buckets()) * Shard.SLOTS;
     }
-  }
-
-  private int[] tagsOf(long hash) {
-    return shardTags[CuckooTable.shardOf(hash, shardTags.length)];
   }
 
   private void locateSecond() {
-    for (int i = 0; i < overflowed.count; i++) {
-      long hash = pending.hashes[overflowed.rows[i]];
-      int buckets = tagsOf(hash).length;
-      pending.rows[i] = pending.rows[overflowed.rows[i]];
-      pending.hashes[i] = hash;
-      pending.places[i] = Shard.secondBucket(Shard.place(hash, buckets), buckets);
+    for (int i = 0, count = pending.count; i < count; i++) {
+      long hash = pending.hashes[i];
+      pending.slots[i] = Shard.secondBucket(hash, shard(hash).buckets()) * Shard.SLOTS;
     }
-    pending.count = overflowed.count;
   }
 
+  /** Reports the hits in the pending buckets, and keeps the probes that may be in another. */
   private void probe(Hits hits) {
-    loadTags();
-    matchTags();
+    fetchBuckets();
+    compareWords();
     if (keys.kind() == Kind.BYTES) {
       compareBytes();
-    } else {
-      compareWords();
     }
-    hits.accept(candidates.rows, candidates.hashes, candidates.places, keepHits());
+    hits.accept(found.rows, found.hashes, found.slots, found.count);
   }
 
-  private void loadTags() {
-    long[] hashes = pending.hashes;
-    int[] buckets = pending.places;
-    int[] loadedTags = tags;
-    int[] low = lowHashes;
+  /** Only brings the buckets into the cache; one may lie across two lines. */
+  private void fetchBuckets() {
     for (int i = 0, count = pending.count; i < count; i++) {
-      loadedTags[i] = tagsOf(hashes[i])[buckets[i]];
-      low[i] = (int) hashes[i];
+      long[] stored = shard(pending.hashes[i]).words;
+      int first = pending.slots[i];
+      loaded[i] = (int) (stored[first] ^ stored[first + Shard.SLOTS - 1]);
     }
   }
 
-  /** Lists the probes with a matching tag, and those that may be in their second bucket. */
-  private void matchTags() {
-    int[] matches = lowHashes;
-    int[] overflows = tags;
-    for (int i = 0, count = pending.count; i < count; i++) {
-      int hash = matches[i];
-      matches[i] = Shard.matches(overflows[i], hash);
-      overflows[i] &= Shard.overflowBit(hash);
-    }
-    overflowed.count = listNonZero(overflows, pending.count, overflowed.rows);
-    int[] rows = candidates.rows;
-    candidates.count = listNonZero(matches, pending.count, rows);
-    for (int c = 0, count = candidates.count; c < count; c++) {
-      int i = rows[c];
-      // A row is negated if a second slot matches too.
-      rows[c] = pending.rows[i] ^ -isNonZero(matches[i] & (matches[i] - 1));
-      candidates.places[c] = Shard.firstMatch(matches[i], pending.places[i]);
-      candidates.hashes[c] = pending.hashes[i];
-    }
-  }
-
-  private static int listNonZero(int[] values, int count, int[] indices) {
-    int listed = 0;
-    for (int i = 0; i < count; i++) {
-      indices[listed] = i;
-      listed += isNonZero(values[i]);
-    }
-    return listed;
-  }
-
-  private static int isNonZero(int value) {
-    return (value | -value) >>> 31;
-  }
-
-  private int candidateRow(int candidate) {
-    int row = candidates.rows[candidate];
-    return row ^ (row >> 31);
-  }
-
-  /** Leaves 0 in {@code loaded} where the candidate slot holds the row's key. */
   private void compareWords() {
-    for (int c = 0, count = candidates.count; c < count; c++) {
-      loaded[c] = shard(candidates.hashes[c]).words[candidates.places[c]] ^ words[candidateRow(c)];
+    for (int i = 0, count = pending.count; i < count; i++) {
+      Shard shard = shard(pending.hashes[i]);
+      int first = pending.slots[i];
+      loaded[i] =
+          shard.matches(first, words[pending.rows[i]]) | shard.overflowed(first) << Shard.SLOTS;
     }
+    int matched = 0;
+    int left = 0;
+    for (int i = 0, count = pending.count; i < count; i++) {
+      int row = pending.rows[i];
+      long hash = pending.hashes[i];
+      // Below SLOTS for a match, SLOTS for an overflow with no match, and 32 for neither.
+      int position = Integer.numberOfTrailingZeros(loaded[i]);
+      found.rows[matched] = row;
+      found.hashes[matched] = hash;
+      found.slots[matched] = pending.slots[i] + position;
+      matched += (position - Shard.SLOTS) >>> 31;
+      pending.rows[left] = row;
+      pending.hashes[left] = hash;
+      left += position / Shard.SLOTS & 1;
+    }
+    found.count = matched;
+    pending.count = left;
   }
 
-  /** As {@link #compareWords}. The first two passes only bring offsets and bytes into the cache. */
+  /** Keeps the matches whose bytes are equal too. The first two passes only fill the cache. */
   private void compareBytes() {
-    int count = candidates.count;
-    for (int c = 0; c < count; c++) {
-      loaded[c] = storedKeys(c).start(candidates.places[c]);
+    int count = found.count;
+    for (int i = 0; i < count; i++) {
+      loaded[i] = storedKeys(i).start(found.slots[i]);
     }
-    for (int c = 0; c < count; c++) {
-      byte[] stored = (byte[]) storedKeys(c).data();
-      loaded[c] = loaded[c] < stored.length ? stored[(int) loaded[c]] : 0;
+    for (int i = 0; i < count; i++) {
+      byte[] stored = (byte[]) storedKeys(i).data();
+      loaded[i] = loaded[i] < stored.length ? stored[loaded[i]] : 0;
     }
-    for (int c = 0; c < count; c++) {
-      int row = candidateRow(c);
-      boolean same =
-          shard(candidates.hashes[c])
-              .hasBytes(candidates.places[c], (byte[]) keys.data(), keys.start(row), keys.end(row));
-      loaded[c] = same ? 0 : 1;
-    }
-  }
-
-  private Column storedKeys(int candidate) {
-    return Objects.requireNonNull(shard(candidates.hashes[candidate]).keys);
-  }
-
-  private int keepHits() {
-    int kept = 0;
-    for (int c = 0; c < candidates.count; c++) {
-      int row = candidateRow(c);
-      long hash = candidates.hashes[c];
-      int slot = candidates.places[c] | (int) ((loaded[c] | -loaded[c]) >> 63);
-      if ((slot & candidates.rows[c]) < 0) {
-        slot = shard(hash).find(keys, row, words[row], hash);
+    byte[] bytes = (byte[]) keys.data();
+    found.count = 0;
+    for (int i = 0; i < count; i++) {
+      int row = found.rows[i];
+      long hash = found.hashes[i];
+      int slot = found.slots[i];
+      if (!shard(hash).hasBytes(slot, bytes, keys.start(row), keys.end(row))) {
+        slot = shard(hash).find(words[row], hash, bytes, keys.start(row), keys.end(row));
       }
-      candidates.rows[kept] = row;
-      candidates.hashes[kept] = hash;
-      candidates.places[kept] = slot;
-      kept += ~slot >>> 31;
+      if (slot >= 0) {
+        found.rows[found.count] = row;
+        found.hashes[found.count] = hash;
+        found.slots[found.count++] = slot;
+      }
     }
-    return kept;
+  }
+
+  private Column storedKeys(int match) {
+    return Objects.requireNonNull(shard(found.hashes[match]).keys);
   }
 }

@@ -33,7 +33,7 @@ public final class CuckooTable extends KeySet {
   private final Shard[] shards;
   private final long seed;
 
-  /** Made on first use; threads that race make equal ones. */
+  /** Made on first use, so that it need not be broadcast. */
   private transient @Nullable Sieve sieve;
 
   CuckooTable(List<Shard> shards, boolean hasNull, long seed) {
@@ -57,7 +57,13 @@ public final class CuckooTable extends KeySet {
 
   @Override
   public boolean contains(long word) {
-    return addressOf(word) >= 0;
+    return sieve().passes(word) && addressOf(word) >= 0;
+  }
+
+  /** Whether {@code bytes[from, to)} is a member. */
+  public boolean contains(byte[] bytes, int from, int to) {
+    long word = Hashing.bytes(bytes, from, to, seed);
+    return sieve().passes(word) && addressOf(word, bytes, from, to) >= 0;
   }
 
   /** The address of a fixed-width key, given as its order key; negative if it is no member. */
@@ -155,12 +161,20 @@ public final class CuckooTable extends KeySet {
   }
 
   private void probe(Column keys, BatchProbe.Hits hits) {
+    new BatchProbe(shards, sieve(), keys, seed).run(hits);
+  }
+
+  /** A sieve's fields are final, so a thread that sees it sees all of it. */
+  private Sieve sieve() {
     Sieve known = sieve;
-    if (known == null) {
-      known = Sieve.of(shards, size());
-      sieve = known;
+    return known != null ? known : makeSieve();
+  }
+
+  private synchronized Sieve makeSieve() {
+    if (sieve == null) {
+      sieve = new Sieve(shards, size());
     }
-    new BatchProbe(shards, known, keys, seed).run(hits);
+    return sieve;
   }
 
   private Column getOne(Column key) {
@@ -210,7 +224,7 @@ public final class CuckooTable extends KeySet {
     for (Shard shard : shards) {
       long address = words + firstSlot * Long.BYTES;
       scope.write(Kind.LONG, shard.words, shard.words.length, address);
-      directory.add(address).add(shard.size == 0 ? 0 : shard.tags.length).add(firstSlot);
+      directory.add(address).add(shard.size == 0 ? 0 : shard.buckets()).add(firstSlot);
       DeviceColumn keys =
           shard.keys == null ? DeviceColumn.ABSENT : DeviceColumns.upload(scope, shard.keys);
       LongStream.of(keys.image()).forEach(directory);

@@ -5,11 +5,12 @@ import static io.gpufn.kernels.lut.Shard.SLOTS;
 import io.gpufn.kernels.Hashing;
 import io.gpufn.kernels.column.Column;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.stream.IntStream;
 
 /** Builds a {@link Shard} in time linear in its entries, whatever the keys are. */
 public final class ShardBuilder {
-  /** With nine bytes a slot, these loads give 11.3 and 12.5 bytes a key. */
+  /** These loads give 10 and 11.1 bytes a key. */
   private static final double LOAD = 0.8;
 
   private static final double LEAST_LOAD = 0.72;
@@ -20,16 +21,23 @@ public final class ShardBuilder {
   private final Entries entries;
   private final long[] entryWords;
   private final int buckets;
-  private final int[] tags;
+
+  /** By bucket: how many slots are in use. They are the first. */
+  private final byte[] fills;
+
+  private final BitSet overflowed;
   private final int[] entryAt;
+  private final long[] words;
   private int size;
 
   private ShardBuilder(Entries entries, int buckets) {
     this.entries = entries;
     this.buckets = buckets;
     entryWords = entries.words().bits();
-    tags = new int[buckets];
+    fills = new byte[buckets];
+    overflowed = new BitSet(buckets);
     entryAt = new int[Math.multiplyExact(buckets, SLOTS)];
+    words = new long[entryAt.length];
     Arrays.fill(entryAt, EMPTY);
   }
 
@@ -53,7 +61,6 @@ public final class ShardBuilder {
 
   private static ShardBuilder place(Entries entries) {
     int buckets = (int) (entries.size() / (LOAD * SLOTS)) + 1;
-    // The bucket count seeds both hashes, so one bucket more is a wholly new attempt.
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++, buckets += 1 + buckets / 256) {
       ShardBuilder builder = new ShardBuilder(entries, buckets);
       if (builder.insertAll()) {
@@ -63,30 +70,62 @@ public final class ShardBuilder {
     throw new IllegalStateException("No cuckoo table holds these " + entries.size() + " keys");
   }
 
-  /** Reads only the tags, which fit in cache, unless an entry repeats or must evict another. */
   private boolean insertAll() {
-    for (int entry = 0; entry < entries.size(); entry++) {
+    int[] leftOver = fillFirstBuckets();
+    for (int bucket = 0; bucket < buckets; bucket++) {
+      dropRepeats(bucket);
+      size += fills[bucket];
+    }
+    for (int entry : leftOver) {
       long hash = Hashing.mix(entryWords[entry]);
-      long place = Shard.place(hash, buckets);
-      int first = Shard.firstBucket(place, buckets);
-      if (holds(first, entry, hash)
-          || ((tags[first] & Shard.overflowBit((int) hash)) != 0
-              && holds(Shard.secondBucket(place, buckets), entry, hash))) {
-        continue;
-      }
-      size++;
-      if (!add(first, entry, hash) && !displace(entry, first)) {
-        return false;
+      int first = Shard.firstBucket(hash, buckets);
+      int second = Shard.secondBucket(hash, buckets);
+      if (!holds(first, fills[first], entry) && !holds(second, fills[second], entry)) {
+        size++;
+        if (!add(first, entry, entryWords[entry]) && !displace(entry, first)) {
+          return false;
+        }
       }
     }
     return true;
   }
 
-  private boolean holds(int bucket, int entry, long hash) {
-    for (int left = Shard.matches(tags[bucket], (int) hash); left != 0; left &= left - 1) {
-      int other = entryAt[Shard.firstMatch(left, bucket)];
-      if (entryWords[other] == entryWords[entry] && entries.sameKey(entry, other)) {
-        requireSameValue(entry, other);
+  /**
+   * Places nine entries in ten, repeats included, and returns the rest. It only writes to the
+   * slots, so it waits for no cache miss.
+   */
+  private int[] fillFirstBuckets() {
+    int[] leftOver = new int[entries.size()];
+    int count = 0;
+    for (int entry = 0; entry < leftOver.length; entry++) {
+      int bucket = Shard.firstBucket(Hashing.mix(entryWords[entry]), buckets);
+      if (!add(bucket, entry, entryWords[entry])) {
+        leftOver[count++] = entry;
+      }
+    }
+    return Arrays.copyOf(leftOver, count);
+  }
+
+  private void dropRepeats(int bucket) {
+    int first = bucket * SLOTS;
+    for (int position = fills[bucket] - 1; position > 0; position--) {
+      if (holds(bucket, position, entryAt[first + position], words[first + position])) {
+        int last = first + --fills[bucket];
+        swap(first + position, last);
+        entryAt[last] = EMPTY;
+      }
+    }
+  }
+
+  private boolean holds(int bucket, int slots, int entry) {
+    return holds(bucket, slots, entry, entryWords[entry]);
+  }
+
+  /** Whether one of the bucket's first slots has the entry's key. */
+  private boolean holds(int bucket, int slots, int entry, long word) {
+    for (int slot = bucket * SLOTS; slot < bucket * SLOTS + slots; slot++) {
+      if (words[slot] == word && entries.sameKey(entry, entryAt[slot])) {
+        requireSameValue(entry, entryAt[slot]);
         return true;
       }
     }
@@ -100,35 +139,35 @@ public final class ShardBuilder {
     }
   }
 
-  private boolean add(int bucket, int entry, long hash) {
-    int fill = Shard.fill(tags[bucket]);
+  private boolean add(int bucket, int entry, long word) {
+    int fill = fills[bucket];
     if (fill < SLOTS) {
-      put(bucket, fill, entry, Shard.tag((int) hash));
+      entryAt[bucket * SLOTS + fill] = entry;
+      words[bucket * SLOTS + fill] = word;
+      fills[bucket]++;
     }
     return fill < SLOTS;
-  }
-
-  private void put(int bucket, int position, int entry, int tag) {
-    entryAt[bucket * SLOTS + position] = entry;
-    tags[bucket] = Shard.withTag(tags[bucket], position, tag);
   }
 
   /** A random walk: the entry moves to its other bucket, and evicts one there if that is full. */
   private boolean displace(int entry, int fullBucket) {
     int bucket = fullBucket;
+    long word = entryWords[entry];
     for (int step = 0; step < MAX_EVICTIONS; step++) {
-      long hash = Hashing.mix(entryWords[entry]);
-      long place = Shard.place(hash, buckets);
-      int first = Shard.firstBucket(place, buckets);
-      tags[first] |= Shard.overflowBit((int) hash);
-      bucket = bucket == first ? Shard.secondBucket(place, buckets) : first;
-      if (add(bucket, entry, hash)) {
+      long hash = Hashing.mix(word);
+      int first = Shard.firstBucket(hash, buckets);
+      overflowed.set(first);
+      bucket = bucket == first ? Shard.secondBucket(hash, buckets) : first;
+      if (add(bucket, entry, word)) {
         return true;
       }
-      int position = Hashing.below(Hashing.random(place, step), SLOTS);
-      int evicted = entryAt[bucket * SLOTS + position];
-      put(bucket, position, entry, Shard.tag((int) hash));
+      int slot = bucket * SLOTS + Hashing.below(Hashing.random(hash, step), SLOTS);
+      int evicted = entryAt[slot];
+      long evictedWord = words[slot];
+      entryAt[slot] = entry;
+      words[slot] = word;
       entry = evicted;
+      word = evictedWord;
     }
     return false;
   }
@@ -138,23 +177,20 @@ public final class ShardBuilder {
   }
 
   private Shard finish() {
-    // An empty slot gets some real word here, which is right for an empty bucket.
-    long[] words = entries.words().take(entryAt, entryAt.length).bits();
-    for (int bucket = 0; bucket < buckets; bucket++) {
-      int base = bucket * SLOTS;
-      int fill = Shard.fill(tags[bucket]);
-      if (fill == SLOTS) {
-        signalOverflow(words, bucket);
+    for (int bucket = 0; bucket < buckets && size > 0; bucket++) {
+      int first = bucket * SLOTS;
+      if (fills[bucket] == SLOTS) {
+        signalOverflow(bucket);
       }
-      for (int slot = base + Math.max(fill, 1); slot < base + SLOTS; slot++) {
-        words[slot] = words[base];
+      long filler = fills[bucket] == 0 ? entryWords[0] : words[first];
+      for (int slot = first + fills[bucket]; slot < first + SLOTS; slot++) {
+        words[slot] = filler;
       }
     }
     Column keys = entries.keys();
     Column values = entries.values();
     return new Shard(
         size,
-        tags,
         words,
         keys == null ? null : keys.take(entryAt, entryAt.length),
         values == null ? null : bySlot(values),
@@ -173,29 +209,27 @@ public final class ShardBuilder {
   }
 
   /** Orders a full bucket so that its first word is greater than its last if it has overflowed. */
-  private void signalOverflow(long[] words, int bucket) {
-    int base = bucket * SLOTS;
-    int last = SLOTS - 1;
+  private void signalOverflow(int bucket) {
+    int first = bucket * SLOTS;
+    int last = first + SLOTS - 1;
     // Two byte keys can share a word, and then cannot be that pair.
-    for (int position = 1; words[base] == words[base + last]; position++) {
-      if (position == last) {
+    for (int slot = first + 1; words[first] == words[last]; slot++) {
+      if (slot == last) {
         throw new IllegalStateException("Four different keys have the same 64-bit hash");
       }
-      swap(words, bucket, position, last);
+      swap(slot, last);
     }
-    if (words[base] > words[base + last] != Shard.hasOverflowed(tags[bucket])) {
-      swap(words, bucket, 0, last);
+    if (words[first] > words[last] != overflowed.get(bucket)) {
+      swap(first, last);
     }
   }
 
-  private void swap(long[] words, int bucket, int position, int other) {
-    int base = bucket * SLOTS;
-    int entry = entryAt[base + position];
-    int tag = Shard.tagAt(tags[bucket], position);
-    long word = words[base + position];
-    put(bucket, position, entryAt[base + other], Shard.tagAt(tags[bucket], other));
-    put(bucket, other, entry, tag);
-    words[base + position] = words[base + other];
-    words[base + other] = word;
+  private void swap(int slot, int other) {
+    int entry = entryAt[slot];
+    long word = words[slot];
+    entryAt[slot] = entryAt[other];
+    words[slot] = words[other];
+    entryAt[other] = entry;
+    words[other] = word;
   }
 }

@@ -1,56 +1,64 @@
 package io.gpufn.kernels.lut;
 
 import io.gpufn.kernels.Hashing;
+import io.gpufn.kernels.Limits;
 
 /**
- * Turns most non-members of a small table away with one multiplication and one bit. Such a table is
- * in cache, so the arithmetic of a full probe is what costs.
+ * A Bloom filter in front of a table on the JVM. It turns 19 in 20 non-members away with one
+ * multiplication and one load, from an array that stays in cache far longer than the table.
  */
 final class Sieve {
-  /** With 16 to 32 bits a key, a sieve then takes at most 512 KiB. */
-  private static final int MAX_KEYS = 1 << 18;
+  private static final int BITS_PER_KEY = 8;
 
-  /** Passes everything. */
-  private static final Sieve NONE = new Sieve(new long[0]);
+  /** A small table's sieve has up to this many bits a key, within this many in all. */
+  private static final int MOST_BITS_PER_KEY = 32;
 
-  private final long[] bits;
+  private static final long SMALL_BITS = 1 << 22;
 
-  private Sieve(long[] bits) {
-    this.bits = bits;
-  }
+  /** A key sets two bits of one block. */
+  private final long[] blocks;
 
-  static Sieve of(Shard[] shards, long keys) {
-    if (keys >= MAX_KEYS) {
-      return NONE;
-    }
-    Sieve sieve = new Sieve(new long[Integer.highestOneBit(Math.max((int) keys, 64)) / 2]);
+  Sieve(Shard[] shards, long keys) {
+    long bits = Math.max(keys * BITS_PER_KEY, Math.min(keys * MOST_BITS_PER_KEY, SMALL_BITS));
+    blocks = new long[(int) Math.min(bits / Long.SIZE + 1, Limits.MAX_ARRAY_LENGTH)];
     for (Shard shard : shards) {
       for (long word : shard.words) {
-        int bit = sieve.bitOf(word);
-        sieve.bits[bit >>> 6] |= 1L << bit;
+        long hash = hash(word);
+        blocks[blockOf(hash)] |= 1L << (hash >>> 26) | 1L << (hash >>> 20);
       }
     }
-    return sieve;
   }
 
-  private int bitOf(long word) {
-    return Hashing.below(word * Hashing.GOLDEN, bits.length * Long.SIZE);
+  private static long hash(long word) {
+    return (word ^ word >>> 32) * Hashing.GOLDEN;
   }
 
-  /** Lists the rows in [from, to) whose word may be a member's, and returns how many there are. */
-  int pass(long[] words, int from, int to, int[] rows) {
-    if (bits.length == 0) {
-      for (int i = 0; i < to - from; i++) {
-        rows[i] = from + i;
-      }
-      return to - from;
-    }
-    int count = 0;
+  /**
+   * Lists the rows in [from, to) whose word may be a member's, and returns how many there are. The
+   * loads have a loop of their own, so that their cache misses overlap.
+   */
+  int sift(long[] words, int from, int to, int[] rows, long[] scratch) {
     for (int row = from; row < to; row++) {
-      int bit = bitOf(words[row]);
-      rows[count] = row;
-      count += (int) (bits[bit >>> 6] >>> bit) & 1;
+      scratch[row - from] = blocks[blockOf(hash(words[row]))];
     }
-    return count;
+    int passed = 0;
+    for (int row = from; row < to; row++) {
+      rows[passed] = row;
+      passed += hasBits(scratch[row - from], hash(words[row]));
+    }
+    return passed;
+  }
+
+  /** Whether the word may be a member's. */
+  boolean passes(long word) {
+    return hasBits(blocks[blockOf(hash(word))], hash(word)) != 0;
+  }
+
+  private int blockOf(long hash) {
+    return Hashing.below(hash, blocks.length);
+  }
+
+  private static int hasBits(long block, long hash) {
+    return (int) (block >>> (hash >>> 26) & block >>> (hash >>> 20)) & 1;
   }
 }

@@ -124,10 +124,7 @@ class LookupTest {
             LongStream.range(0, n).map(i -> i << 40),
             LongStream.range(0, n).map(i -> Hashing.mix(i % 5000)),
             LongStream.iterate(0, i -> i + 1000)
-                .filter(
-                    key ->
-                        Shard.firstBucket(Shard.place(Hashing.mix(key), buckets), buckets)
-                            < buckets / 64)
+                .filter(key -> Shard.firstBucket(Hashing.mix(key), buckets) < buckets / 64)
                 .limit(n))) {
       Column column = longs(keys);
       KeySet set = KeySet.of(column, null);
