@@ -7,13 +7,11 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -41,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 /** Converts between Spark's values of one type and the kernels' {@link Column}s. */
 public final class Layout implements Serializable {
   private static final long serialVersionUID = 1;
+
+  private static final int MIN_BULK_COPY = 16;
 
   private enum Form {
     NULL,
@@ -148,22 +148,30 @@ public final class Layout implements Serializable {
       return;
     }
     switch (form) {
-      case NUMBER -> out.appendBits(bits(from, i));
+      case NUMBER -> out.appendBits(FlatArrays.bits(kind, from, i));
       case BOOLEAN -> out.appendBits(from.getBoolean(i) ? 1 : 0);
       case STRING -> appendString(out, from.getUTF8String(i));
       default -> append(out, from.get(i, type));
     }
   }
 
-  /** A number's bits, as {@link Kind#get} gives them. */
-  private long bits(SpecializedGetters from, int i) {
+  /** A fixed-width value's bits, as {@link Kind#get} gives them. */
+  public long bits(Object value) {
+    if (form == Form.BOOLEAN) {
+      return (Boolean) value ? 1 : 0;
+    } else if (form == Form.DECIMAL) {
+      Decimal decimal = (Decimal) value;
+      return decimal.scale() == ((DecimalType) type).scale()
+          ? decimal.toUnscaledLong()
+          : unscaled(decimal).longValueExact();
+    }
     return switch (kind) {
-      case LONG -> from.getLong(i);
-      case INT -> from.getInt(i);
-      case DOUBLE -> Double.doubleToRawLongBits(from.getDouble(i));
-      case FLOAT -> Float.floatToRawIntBits(from.getFloat(i));
-      case SHORT -> from.getShort(i);
-      default -> from.getByte(i);
+      case LONG -> (Long) value;
+      case INT -> (Integer) value;
+      case DOUBLE -> Double.doubleToRawLongBits((Double) value);
+      case FLOAT -> Float.floatToRawIntBits((Float) value);
+      case SHORT -> (Short) value;
+      default -> (Byte) value;
     };
   }
 
@@ -174,11 +182,11 @@ public final class Layout implements Serializable {
       return;
     }
     switch (form) {
-      case NULL, NUMBER, BOOLEAN -> append(out, new GenericInternalRow(new Object[] {value}), 0);
+      case NULL, NUMBER, BOOLEAN -> out.appendBits(bits(value));
       case STRING -> appendString(out, (UTF8String) value);
       case BINARY -> out.appendBytes((byte[]) value, 0, ((byte[]) value).length);
       case DECIMAL -> appendDecimal(out, (Decimal) value);
-      case ARRAY -> appendRow(out, children[0].column((ArrayData) value));
+      case ARRAY -> appendArray(out, (ArrayData) value);
       case MAP -> {
         Layout entry = children[0];
         Column keys = entry.children[0].column(((MapData) value).keyArray());
@@ -194,6 +202,18 @@ public final class Layout implements Serializable {
     }
   }
 
+  private void appendArray(ColumnBuilder out, ArrayData array) {
+    int size = array.numElements();
+    if (size >= MIN_BULK_COPY && children[0].isNumber()) {
+      appendRow(out, children[0].column(array));
+      return;
+    }
+    for (int i = 0; i < size; i++) {
+      children[0].append(out.child(0), array, i);
+    }
+    out.endRow();
+  }
+
   private static void appendRow(ColumnBuilder out, Column elements) {
     out.child(0).append(elements, 0, elements.size());
     out.endRow();
@@ -206,18 +226,16 @@ public final class Layout implements Serializable {
   }
 
   private void appendDecimal(ColumnBuilder out, Decimal value) {
-    int scale = ((DecimalType) type).scale();
-    if (kind != Kind.BYTES && value.scale() == scale) {
-      out.appendBits(value.toUnscaledLong());
-      return;
-    }
-    BigInteger unscaled = value.toJavaBigDecimal().setScale(scale).unscaledValue();
     if (kind == Kind.BYTES) {
-      byte[] bytes = unscaled.toByteArray();
+      byte[] bytes = unscaled(value).toByteArray();
       out.appendBytes(bytes, 0, bytes.length);
     } else {
-      out.appendBits(unscaled.longValueExact());
+      out.appendBits(bits(value));
     }
+  }
+
+  private BigInteger unscaled(Decimal value) {
+    return value.toJavaBigDecimal().setScale(((DecimalType) type).scale()).unscaledValue();
   }
 
   /** A column of one row. */
@@ -226,46 +244,25 @@ public final class Layout implements Serializable {
       Column elements = children[0].column((ArrayData) value);
       return Column.list(1, new int[] {0, elements.size()}, null, elements);
     }
-    if (form == Form.NUMBER && value instanceof Number number) {
-      return singleBits(bits(new GenericInternalRow(new Object[] {number}), 0));
+    if (kind.isFixedWidth() && value != null) {
+      return Column.fromBits(kind, 1, new long[] {bits(value)}, null);
     }
     ColumnBuilder builder = newBuilder(1);
     append(builder, value);
     return builder.build();
   }
 
-  /** A column of one fixed-width value, given as {@link Kind#get} gives it. */
-  public Column singleBits(long bits) {
-    return Column.fromBits(kind, 1, new long[] {bits}, null);
-  }
-
   /** A column of an array's elements, which are of this type. */
   public Column column(ArrayData array) {
     int size = array.numElements();
     return form == Form.NUMBER
-        ? Column.flat(kind, size, numbers(array), nulls(array, size))
+        ? Column.flat(kind, size, FlatArrays.numbers(kind, array), FlatArrays.nulls(array, size))
         : column(array, size);
   }
 
-  boolean isNumber() {
+  /** Whether Spark holds the values as Java's primitive numbers. */
+  public boolean isNumber() {
     return form == Form.NUMBER;
-  }
-
-  static @Nullable BitSet nulls(ArrayData array, int size) {
-    int first = 0;
-    while (first < size && !array.isNullAt(first)) {
-      first++;
-    }
-    if (first == size) {
-      return null;
-    }
-    BitSet nulls = new BitSet(size);
-    for (int i = first; i < size; i++) {
-      if (array.isNullAt(i)) {
-        nulls.set(i);
-      }
-    }
-    return nulls;
   }
 
   /** A copy of a vector's first rows, or the column itself if the vector is a view of one. */
@@ -285,17 +282,6 @@ public final class Layout implements Serializable {
       append(builder, values, i);
     }
     return builder.build();
-  }
-
-  Object numbers(ArrayData array) {
-    return switch (kind) {
-      case LONG -> array.toLongArray();
-      case INT -> array.toIntArray();
-      case DOUBLE -> array.toDoubleArray();
-      case FLOAT -> array.toFloatArray();
-      case SHORT -> array.toShortArray();
-      default -> array.toByteArray();
-    };
   }
 
   /** One row's value in Catalyst's internal form. */
@@ -350,37 +336,15 @@ public final class Layout implements Serializable {
         new BigDecimal(unscaled, decimal.scale()), decimal.precision(), decimal.scale());
   }
 
-  /** Rows [from, to) as an array. Numbers go in Spark's flat form, which it copies in one piece. */
+  /** Rows [from, to) as an array. */
   public ArrayData array(Column column, int from, int to) {
-    if (form != Form.NUMBER) {
-      Object[] values = new Object[to - from];
-      for (int i = 0; i < values.length; i++) {
-        values[i] = value(column, from + i);
-      }
-      return new GenericArrayData(values);
+    if (form == Form.NUMBER) {
+      return FlatArrays.of(column, from, to);
     }
-    // All primitive arrays start at the same offset.
-    long start = Platform.LONG_ARRAY_OFFSET + (long) from * kind.width();
-    UnsafeArrayData array = UnsafeArrayData.createFreshArray(to - from, kind.width());
-    long header = UnsafeArrayData.calculateHeaderPortionInBytes(to - from);
-    Platform.copyMemory(
-        column.data(),
-        start,
-        array.getBaseObject(),
-        array.getBaseOffset() + header,
-        (long) (to - from) * kind.width());
-    for (int row = from; row < to && column.nulls() != null; row++) {
-      if (column.isNull(row)) {
-        clear(array, row - from, header);
-      }
+    Object[] values = new Object[to - from];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = value(column, from + i);
     }
-    return array;
-  }
-
-  /** Spark compares flat arrays byte by byte, so a NULL's value must be zero. */
-  private void clear(UnsafeArrayData array, int index, long header) {
-    array.setNullAt(index);
-    long at = array.getBaseOffset() + header + (long) index * kind.width();
-    Platform.setMemory(array.getBaseObject(), at, kind.width(), (byte) 0);
+    return new GenericArrayData(values);
   }
 }

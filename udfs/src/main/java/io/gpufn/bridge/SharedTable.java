@@ -32,6 +32,9 @@ import scala.reflect.ClassTag$;
  * Spark removes it with them.
  */
 public final class SharedTable implements Serializable {
+  /** The table id of a call that has no table, or carries its own. */
+  public static final long NO_ID = Long.MIN_VALUE;
+
   private static final long serialVersionUID = 1;
 
   /** A smaller table travels inside the task, which costs less than a broadcast. */
@@ -76,7 +79,7 @@ public final class SharedTable implements Serializable {
   }
 
   public static boolean isTooLarge(long id) {
-    return id < 0 && id != CallRunner.NO_TABLE_ID;
+    return id < 0 && id != NO_ID;
   }
 
   /** The table with this {@link #id}, on the driver or an executor. */

@@ -6,7 +6,6 @@ import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.sort.RowOrder;
 import java.math.BigInteger;
-import java.util.List;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 
@@ -15,7 +14,6 @@ import org.apache.spark.sql.types.DecimalType;
  * the same order. A decimal zero becomes 0.
  */
 public record ValueRanks(DataType type) implements HostKernel {
-  private static final RowOrder ASCENDING = new RowOrder(List.of(RowOrder.Key.ascending(0)));
 
   @Override
   public Column run(Column... arguments) {
@@ -25,12 +23,12 @@ public record ValueRanks(DataType type) implements HostKernel {
 
   private Column ranks(Column column) {
     KeyType keys = new KeyType(type);
-    Column rows = Column.struct(null, keys.sortNeedsEncoding() ? keys.toBytes(column) : column);
+    Column values = keys.sortNeedsEncoding() ? keys.toBytes(column) : column;
     int[] ranks = new int[column.size()];
     int rank = 0;
     int previous = -1;
-    for (int row : ASCENDING.sort(rows)) {
-      rank += previous >= 0 && rows.child(0).same(row, rows.child(0), previous) ? 0 : 1;
+    for (int row : RowOrder.ascending(values)) {
+      rank += previous >= 0 && values.same(row, values, previous) ? 0 : 1;
       int sign = type instanceof DecimalType && !column.isNull(row) ? signum(column, row) : 1;
       ranks[row] = sign < 0 ? rank - ranks.length - 1 : sign * rank;
       previous = row;

@@ -21,9 +21,9 @@ final class Vectors {
       return null;
     }
     ColumnarArray values = new ColumnarArray(vector, 0, rows);
-    BitSet nulls = vector.hasNull() ? Layout.nulls(values, rows) : null;
+    BitSet nulls = vector.hasNull() ? FlatArrays.nulls(values, rows) : null;
     if (layout.isNumber()) {
-      return Column.flat(layout.kind(), rows, layout.numbers(values), nulls);
+      return Column.flat(layout.kind(), rows, FlatArrays.numbers(layout.kind(), values), nulls);
     } else if (layout.kind() == Kind.BYTES) {
       return layout.type() instanceof DecimalType
           ? wideDecimals(vector, rows)

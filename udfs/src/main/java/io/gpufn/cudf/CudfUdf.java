@@ -5,10 +5,9 @@ import ai.rapids.cudf.Cuda;
 import com.nvidia.spark.RapidsUDF;
 import com.nvidia.spark.rapids.jni.GpuSplitAndRetryOOM;
 import io.gpufn.bridge.Call;
-import io.gpufn.bridge.CallRunner;
 import io.gpufn.bridge.Errors;
 import io.gpufn.bridge.Layout;
-import io.gpufn.bridge.RowUdf;
+import io.gpufn.bridge.SharedTable;
 import io.gpufn.bridge.TaskDevices;
 import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.Kernel;
@@ -19,6 +18,7 @@ import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceDeclinedException;
 import io.gpufn.kernels.device.DeviceException;
 import io.gpufn.kernels.device.DeviceScope;
+import io.gpufn.rows.RowUdf;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Optional;
@@ -75,7 +75,7 @@ abstract class CudfUdf implements RapidsUDF, Serializable {
     DeviceColumn[] arguments = new DeviceColumn[call.argumentTypes().size()];
     Arrays.setAll(
         arguments, i -> CudfBatch.view(vectors[i], Layout.of(call.argumentTypes().get(i))));
-    long tableId = CallRunner.NO_TABLE_ID;
+    long tableId = SharedTable.NO_ID;
     if (vectors.length > arguments.length) {
       long ids = vectors[arguments.length].getData().getAddress();
       tableId = ((long[]) scope.read(Kind.LONG, ids, 1))[0];

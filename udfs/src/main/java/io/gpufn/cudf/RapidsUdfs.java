@@ -1,6 +1,6 @@
 package io.gpufn.cudf;
 
-import io.gpufn.bridge.RowUdf;
+import io.gpufn.rows.RowUdf;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.api.java.UDF2;
 import org.jspecify.annotations.Nullable;

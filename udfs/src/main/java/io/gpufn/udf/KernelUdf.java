@@ -1,9 +1,9 @@
 package io.gpufn.udf;
 
 import io.gpufn.bridge.Call;
-import io.gpufn.bridge.CallRunner;
-import io.gpufn.bridge.RowUdf;
 import io.gpufn.cudf.RapidsUdfs;
+import io.gpufn.rows.CallRunner;
+import io.gpufn.rows.RowUdf;
 import io.gpufn.shims.SparkVersion;
 import java.io.Serializable;
 import org.apache.spark.sql.SparkSession;

@@ -8,9 +8,7 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import com.nvidia.spark.RapidsUDF;
 import io.gpufn.bridge.Call;
-import io.gpufn.bridge.CallRunner;
 import io.gpufn.bridge.Layout;
-import io.gpufn.bridge.RowUdf;
 import io.gpufn.bridge.SharedTable;
 import io.gpufn.bridge.TaskDevices;
 import io.gpufn.calls.lut.LookupCalls;
@@ -28,6 +26,8 @@ import io.gpufn.kernels.onehot.Unknown;
 import io.gpufn.kernels.testing.Columns;
 import io.gpufn.kernels.testing.OnGpu;
 import io.gpufn.kernels.topk.TopK;
+import io.gpufn.rows.CallRunner;
+import io.gpufn.rows.RowUdf;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -74,7 +74,7 @@ class CudfUdfTest {
   }
 
   private static void assertRetriesAndLeaksNothing(Call call, Column argument) {
-    Kernel kernel = new CallRunner(call, null).kernel(CallRunner.NO_TABLE_ID);
+    Kernel kernel = new CallRunner(call, null).kernel(SharedTable.NO_ID);
     int failAt = 0;
     for (Column result = null; result == null; failAt++) {
       try {

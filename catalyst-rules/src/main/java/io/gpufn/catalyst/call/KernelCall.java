@@ -4,9 +4,10 @@ import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Call;
-import io.gpufn.bridge.CallRunner;
+import io.gpufn.bridge.SharedTable;
 import io.gpufn.catalyst.Settings;
 import io.gpufn.catalyst.tree.JavaExpression;
+import io.gpufn.rows.CallRunner;
 import io.gpufn.shims.Spark40;
 import java.util.Arrays;
 import java.util.List;
@@ -94,7 +95,7 @@ public class KernelCall extends JavaExpression {
 
   /** The table's id, once the query's subqueries have run. */
   public final long evalTableId(@Nullable InternalRow input) {
-    return tableId().map(id -> (Long) id.eval(input)).orElse(CallRunner.NO_TABLE_ID);
+    return tableId().map(id -> (Long) id.eval(input)).orElse(SharedTable.NO_ID);
   }
 
   public final CallRunner runner() {

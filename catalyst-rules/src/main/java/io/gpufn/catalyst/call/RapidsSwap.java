@@ -2,10 +2,10 @@ package io.gpufn.catalyst.call;
 
 import static io.gpufn.catalyst.tree.Scala.seq;
 
-import io.gpufn.bridge.RowUdf;
 import io.gpufn.catalyst.Settings;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.cudf.RapidsUdfs;
+import io.gpufn.rows.RowUdf;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;

@@ -1,10 +1,10 @@
 package io.gpufn.catalyst.exec;
 
 import io.gpufn.bridge.Call;
-import io.gpufn.bridge.CallRunner;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.column.Column;
+import io.gpufn.rows.CallRunner;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

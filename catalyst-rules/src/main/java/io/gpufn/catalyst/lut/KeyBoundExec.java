@@ -62,7 +62,12 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
     // The set's integers may be wider than the column's.
     long greatest = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * layout.kind().width());
     return layout.value(
-        layout.singleBits(Math.max(~greatest, Math.min(greatest, bounds.bits(which)))), 0);
+        Column.fromBits(
+            layout.kind(),
+            1,
+            new long[] {Math.max(~greatest, Math.min(greatest, bounds.bits(which)))},
+            null),
+        0);
   }
 
   @Override

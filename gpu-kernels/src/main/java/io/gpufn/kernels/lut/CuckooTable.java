@@ -57,13 +57,7 @@ public final class CuckooTable extends KeySet {
 
   @Override
   public boolean contains(long word) {
-    return sieve().passes(word) && addressOf(word) >= 0;
-  }
-
-  /** Whether {@code bytes[from, to)} is a member. */
-  public boolean contains(byte[] bytes, int from, int to) {
-    long word = Hashing.bytes(bytes, from, to, seed);
-    return sieve().passes(word) && addressOf(word, bytes, from, to) >= 0;
+    return addressOf(word) >= 0;
   }
 
   /** The address of a fixed-width key, given as its order key; negative if it is no member. */
@@ -77,14 +71,17 @@ public final class CuckooTable extends KeySet {
   }
 
   private long addressOf(long word, byte @Nullable [] bytes, int from, int to) {
+    if (!sieve().passes(word)) {
+      return -1;
+    }
     long hash = Hashing.mix(word);
     int shard = shardOf(hash, shards.length);
     return (long) shard << Integer.SIZE | shards[shard].find(word, hash, bytes, from, to);
   }
 
-  /** The fixed-width value at an address. */
-  public long valueBits(long address) {
-    return values((int) (address >>> Integer.SIZE)).bits((int) address);
+  /** The values of an address's shard; the low half of the address is the row. */
+  public Column valuesAt(long address) {
+    return values((int) (address >>> Integer.SIZE));
   }
 
   @Override
@@ -179,11 +176,10 @@ public final class CuckooTable extends KeySet {
 
   private Column getOne(Column key) {
     long address = key.isNull(0) ? -1 : addressOfOnly(key);
-    return values(address < 0 ? 0 : (int) (address >>> Integer.SIZE))
-        .take(new int[] {(int) address}, 1);
+    return valuesAt(Math.max(address, 0)).take(new int[] {(int) address}, 1);
   }
 
-  /** Generated code looks up a row at a time, and a batch's scratch arrays would cost it more. */
+  /** For one row, a batch's scratch arrays would cost more than the probe. */
   private long addressOfOnly(Column key) {
     return key.kind() == Kind.BYTES
         ? addressOf((byte[]) key.data(), key.start(0), key.end(0))

@@ -1,7 +1,6 @@
 package io.gpufn.kernels.lut;
 
 import io.gpufn.kernels.Hashing;
-import io.gpufn.kernels.Limits;
 
 /**
  * A Bloom filter in front of a table on the JVM. It turns 19 in 20 non-members away with one
@@ -15,12 +14,19 @@ final class Sieve {
 
   private static final long SMALL_BITS = 1 << 22;
 
+  /** A larger sieve would miss the cache as often as its table does, so it passes everything. */
+  private static final long MAX_KEYS = 1 << 26;
+
   /** A key sets two bits of one block. */
   private final long[] blocks;
 
   Sieve(Shard[] shards, long keys) {
+    if (keys > MAX_KEYS) {
+      blocks = new long[] {-1};
+      return;
+    }
     long bits = Math.max(keys * BITS_PER_KEY, Math.min(keys * MOST_BITS_PER_KEY, SMALL_BITS));
-    blocks = new long[(int) Math.min(bits / Long.SIZE + 1, Limits.MAX_ARRAY_LENGTH)];
+    blocks = new long[(int) (bits / Long.SIZE) + 1];
     for (Shard shard : shards) {
       for (long word : shard.words) {
         long hash = hash(word);

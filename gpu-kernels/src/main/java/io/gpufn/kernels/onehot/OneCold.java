@@ -24,9 +24,14 @@ public record OneCold(boolean labelled) implements Operation {
   private static final long NAN_KEY = Kind.orderKey(Double.NaN);
   private static final int NONE = -1;
 
+  /** The number of labels, or -1. */
+  public int labels(Supplier<Table> table) {
+    return labelled ? ((Vocabulary) table.get()).size() : NONE;
+  }
+
   @Override
   public Kernel kernel(Supplier<Table> table) {
-    int labels = labelled ? ((Vocabulary) table.get()).size() : NONE;
+    int labels = labels(table);
     return new Kernel() {
       @Override
       public Column run(Column... scores) {
@@ -45,17 +50,25 @@ public record OneCold(boolean labelled) implements Operation {
     int[] positions = new int[rows.size()];
     BitSet nulls = new BitSet(0);
     for (int row = 0; row < positions.length; row++) {
-      int length = rows.length(row);
-      if (labels != NONE && !rows.isNull(row) && length != labels && length - 1 != labels) {
-        throw new InvalidInputException(
-            "scores", "have one element per label (" + labels + "), or one more", length);
-      }
-      positions[row] = hottest(rows.elements(), rows.start(row), rows.end(row));
-      if (positions[row] == NONE || positions[row] == labels) {
+      positions[row] =
+          rows.isNull(row)
+              ? NONE
+              : position(rows.elements(), rows.start(row), rows.end(row), labels);
+      if (positions[row] == NONE) {
         nulls.set(row);
       }
     }
     return Column.flat(Kind.INT, positions.length, positions, nulls);
+  }
+
+  /** The result for {@code scores[from, to)}, with -1 for NULL. */
+  public static int position(Column scores, int from, int to, int labels) {
+    if (labels != NONE && to - from != labels && to - from - 1 != labels) {
+      throw new InvalidInputException(
+          "scores", "have one element per label (" + labels + "), or one more", to - from);
+    }
+    int position = hottest(scores, from, to);
+    return position == labels ? NONE : position;
   }
 
   private static int hottest(Column scores, int from, int to) {

@@ -45,7 +45,7 @@ public final class Vocabulary extends Table {
   }
 
   private int classAt(long address) {
-    return address < 0 ? ClassIndex.NO_CLASS : (int) classes.valueBits(address);
+    return address < 0 ? ClassIndex.NO_CLASS : (int) classes.valuesAt(address).bits((int) address);
   }
 
   public int size() {

@@ -18,6 +18,9 @@ import java.util.BitSet;
  * seed, then the key and the list of exclusions where the call has them.
  */
 public record ShuffleSample(long k, boolean keyed, boolean excluding) implements Kernel {
+  /** What a NULL key counts as. */
+  public static final long NULL_KEY = Long.MIN_VALUE;
+
   private static final CudaFunction COLLECT = new CudaFunction("shuffle", "collect_exclusions");
   private static final CudaFunction LENGTHS = new CudaFunction("shuffle", "sample_lengths");
   private static final CudaFunction RUNS = new CudaFunction("shuffle", "sample_runs");
@@ -63,39 +66,48 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
         continue;
       }
       long n = sizes.bits(row);
-      if (n < 0) {
-        throw new InvalidInputException("n", "not be negative", n);
-      }
       long seed = arguments[1].bits(row);
       if (keyed) {
-        long key = arguments[2].isNull(row) ? Long.MIN_VALUE : arguments[2].bits(row);
-        seed = Hashing.random(Hashing.mix(seed), key);
+        seed = seedOf(seed, arguments[2].isNull(row) ? NULL_KEY : arguments[2].bits(row));
       }
-      Exclusions excluded =
-          excluding ? Exclusions.of(arguments[arguments.length - 1], row, n) : Exclusions.NONE;
-      long length = Math.min(k, n - excluded.size());
-      if (length > Limits.MAX_SAMPLE_SIZE) {
-        throw new InvalidInputException("k", "be at most " + Limits.MAX_SAMPLE_SIZE, k);
-      }
-      long[] sample = new long[(int) length];
-      if (n <= SMALL_RANGE) {
-        shuffleSmall((int) n, seed, excluded, sample);
-      } else {
-        walk(Permutation.of(n, seed), excluded, sample);
-      }
-      if (rows == 1) {
-        return Column.list(
-            1,
-            new int[] {0, sample.length},
-            null,
-            Column.flat(Kind.LONG, sample.length, sample, null));
-      }
+      long[] sample =
+          draw(
+              n,
+              seed,
+              excluding ? Exclusions.of(arguments[arguments.length - 1], row, n) : Exclusions.NONE);
       samples
           .child(0)
           .append(Column.flat(Kind.LONG, sample.length, sample, null), 0, sample.length);
       samples.endRow();
     }
     return samples.build();
+  }
+
+  /** The seed of a row with this key. */
+  public static long seedOf(long seed, long key) {
+    return Hashing.random(Hashing.mix(seed), key);
+  }
+
+  /** One row's sample, with nothing excluded. */
+  public long[] draw(long n, long seed) {
+    return draw(n, seed, Exclusions.NONE);
+  }
+
+  private long[] draw(long n, long seed, Exclusions excluded) {
+    if (n < 0) {
+      throw new InvalidInputException("n", "not be negative", n);
+    }
+    long length = Math.min(k, n - excluded.size());
+    if (length > Limits.MAX_SAMPLE_SIZE) {
+      throw new InvalidInputException("k", "be at most " + Limits.MAX_SAMPLE_SIZE, k);
+    }
+    long[] sample = new long[(int) length];
+    if (n <= SMALL_RANGE) {
+      shuffleSmall((int) n, seed, excluded, sample);
+    } else {
+      walk(Permutation.of(n, seed), excluded, sample);
+    }
+    return sample;
   }
 
   private static void shuffleSmall(int n, long seed, Exclusions excluded, long[] sample) {

@@ -123,6 +123,14 @@ public record RowOrder(List<Key> keys) implements Serializable {
     return new RadixSort(this, rows).sort();
   }
 
+  /**
+   * The positions of a flat column's values, ascending and NULLs first; equal ones keep their
+   * order.
+   */
+  public static int[] ascending(Column values) {
+    return new RowOrder(List.of(Key.ascending(0))).sort(Column.struct(null, values));
+  }
+
   /** The rows in this order. */
   public Column sorted(Column rows) {
     return rows.take(sort(rows), rows.size());

@@ -1,7 +1,9 @@
 package io.gpufn.kernels.topk;
 
 import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.column.Search;
+import io.gpufn.kernels.sort.RowOrder;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -51,9 +53,7 @@ public final class Selection {
         i++;
       }
     }
-    if (selection.size > k) {
-      selection.cut();
-    }
+
     return selection.sorted();
   }
 
@@ -106,16 +106,12 @@ public final class Selection {
     return worst;
   }
 
+  /** The sort is stable, and the candidates are in order of position. */
   private int[] sorted() {
-    System.arraycopy(keys, 0, scratch, 0, size);
-    Arrays.sort(scratch, 0, size);
-    int[] sorted = new int[size];
-    int[] tiesPlaced = new int[size];
-    for (int i = 0; i < size; i++) {
-      int rank = Search.countBelow(scratch, size, keys[i]);
-      sorted[rank + tiesPlaced[rank]++] = positions[i];
-    }
-    return sorted;
+    int[] order = RowOrder.ascending(Column.flat(Kind.LONG, size, keys, null));
+    int[] best = new int[Math.min(k, size)];
+    Arrays.setAll(best, i -> positions[order[i]]);
+    return best;
   }
 
   /** Quickselect: the value that would be at index n if the first {@code size} were sorted. */

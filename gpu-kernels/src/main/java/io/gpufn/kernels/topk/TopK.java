@@ -74,7 +74,8 @@ public record TopK(int k, float recall, boolean largest, boolean aggregate) impl
     return Column.list(rows.size(), offsets, rows.nulls(), best);
   }
 
-  private int[] winners(Column scores, int from, int to) {
+  /** The positions of the result for {@code scores[from, to)}. */
+  public int[] winners(Column scores, int from, int to) {
     int bins = bins(to - from);
     if (aggregate && bins == to - from) {
       return Selection.best(scores, from, to, k, largest);

@@ -1,6 +1,5 @@
 package io.gpufn.calls.onehot;
 
-import io.gpufn.bridge.ByClass;
 import io.gpufn.bridge.Layout;
 import io.gpufn.kernels.Chain;
 import io.gpufn.kernels.InvalidInputException;
@@ -15,8 +14,8 @@ import io.gpufn.kernels.onehot.Classes;
 import io.gpufn.kernels.onehot.LabelAt;
 import io.gpufn.kernels.onehot.Unknown;
 import io.gpufn.kernels.onehot.Vocabulary;
+import io.gpufn.rows.ByClass;
 import java.util.function.Supplier;
-import org.apache.spark.sql.types.DataType;
 
 /** The row of a {@link Vocabulary} of weights for each index, at any nesting. */
 record Embedding() implements Operation, ByClass.Source {
@@ -45,12 +44,15 @@ record Embedding() implements Operation, ByClass.Source {
   }
 
   @Override
-  public ByClass byClass(Supplier<Table> table, DataType resultType) {
+  public ByClass.Results results(Supplier<Table> table, Layout result) {
     Column vectors = ((Vocabulary) table.get()).labels();
     Column weights = vectors.elements();
-    Layout layout = Layout.of(resultType).child(0);
+    Layout layout = result.child(0);
     // Rows have one length, so their offsets, a cache miss each, need no reading.
     int width = weights.size() / Math.max(1, vectors.size());
-    return new ByClass(ROWS, table, row -> layout.array(weights, row * width, (row + 1) * width));
+    return new ByClass.Results(
+        ROWS,
+        (long) width * weights.kind().width(),
+        row -> layout.array(weights, row * width, (row + 1) * width));
   }
 }

@@ -8,8 +8,8 @@ import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.lut.ConflictingValuesException;
 import io.gpufn.kernels.onehot.Vocabulary;
 import io.gpufn.kernels.sort.RowOrder;
-import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.FloatType;
@@ -51,9 +51,13 @@ public final class EmbeddingCalls {
       }
     }
     try {
-      // In order, the indices are usually 0..n-1, which need no probe.
-      int[] order =
-          new RowOrder(List.of(RowOrder.Key.ascending(0))).sort(Column.struct(null, indices));
+      // Indices that are 0..n-1 need no probe once they are in order.
+      if (!LongStream.of(indices.bits())
+          .limit(indices.size())
+          .allMatch(i -> i >= 0 && i < indices.size())) {
+        return new Vocabulary(vectors, indices);
+      }
+      int[] order = RowOrder.ascending(indices);
       return new Vocabulary(vectors.take(order, order.length), indices.take(order, order.length));
     } catch (ConflictingValuesException e) {
       throw Errors.invalidValue(

@@ -1,6 +1,5 @@
 package io.gpufn.calls.onehot;
 
-import io.gpufn.bridge.ByClass;
 import io.gpufn.bridge.Layout;
 import io.gpufn.kernels.HostKernel;
 import io.gpufn.kernels.Kernel;
@@ -10,11 +9,12 @@ import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.onehot.ClassIndex;
 import io.gpufn.kernels.onehot.Classes;
+import io.gpufn.rows.ByClass;
+import io.gpufn.rows.RowForm;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -35,18 +35,17 @@ record SparseVectors(Operation index, Classes classes) implements Operation, ByC
 
   /** Vectors differ in one int, and Spark copies a flat row in one piece. */
   @Override
-  public ByClass byClass(Supplier<Table> table, DataType resultType) {
-    Layout layout = Layout.of(resultType);
+  public ByClass.Results results(Supplier<Table> table, Layout layout) {
     Column first = vectors(Column.flat(Kind.INT, 1, new int[1], null), classes.width(table));
     UnsafeRow model =
         UnsafeProjection.create((StructType) layout.type())
             .apply((InternalRow) layout.value(first, 0));
-    return new ByClass(
+    return new ByClass.Results(
         classes,
-        table,
+        model.getSizeInBytes(),
         hot -> {
           if (hot == ClassIndex.NO_CLASS) {
-            return null;
+            return RowForm.DECLINED;
           }
           UnsafeRow vector = model.copy();
           vector.getArray(INDICES_FIELD).setInt(0, hot);

@@ -1,11 +1,18 @@
-package io.gpufn.bridge;
+package io.gpufn.rows;
 
+import io.gpufn.bridge.Call;
+import io.gpufn.bridge.Errors;
+import io.gpufn.bridge.SharedTable;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.NumericType;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
 
@@ -31,15 +38,12 @@ public final class RowUdf implements Serializable {
     if (converters == null) {
       converters =
           Stream.concat(
-                  call.argumentTypes().stream()
-                      .map(CatalystTypeConverters::createToCatalystConverter),
+                  call.argumentTypes().stream().map(RowUdf::toInternal),
                   Stream.of(CatalystTypeConverters.createToScalaConverter(call.resultType())))
               .toList();
     }
     long tableId =
-        values.length > count
-            ? (Long) Objects.requireNonNull(values[count])
-            : CallRunner.NO_TABLE_ID;
+        values.length > count ? (Long) Objects.requireNonNull(values[count]) : SharedTable.NO_ID;
     try {
       Object[] internal = new Object[count];
       for (int i = 0; i < count; i++) {
@@ -51,5 +55,20 @@ public final class RowUdf implements Serializable {
       throw Errors.invalidValue(
           call.function(), "this UDF was made for " + types + "; cast its arguments");
     }
+  }
+
+  private static Function1<Object, Object> toInternal(DataType type) {
+    Function1<Object, Object> general = CatalystTypeConverters.createToCatalystConverter(type);
+    // These elements need no conversion.
+    boolean plain =
+        type instanceof ArrayType array
+            && array.elementType() instanceof NumericType
+            && !(array.elementType() instanceof DecimalType);
+    return !plain
+        ? general
+        : value ->
+            value instanceof scala.collection.Seq<?> elements
+                ? ArrayData.toArrayData(elements)
+                : general.apply(value);
   }
 }

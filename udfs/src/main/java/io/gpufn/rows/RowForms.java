@@ -1,0 +1,86 @@
+package io.gpufn.rows;
+
+import io.gpufn.bridge.Call;
+import io.gpufn.bridge.Layout;
+import io.gpufn.bridge.Types;
+import io.gpufn.kernels.Chain;
+import io.gpufn.kernels.Operation;
+import io.gpufn.kernels.Table;
+import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.lut.CuckooTable;
+import io.gpufn.kernels.lut.KeySet;
+import io.gpufn.kernels.lut.Lookup;
+import io.gpufn.kernels.onehot.OneCold;
+import io.gpufn.kernels.onehot.Vocabulary;
+import io.gpufn.kernels.shuffle.SampleElements;
+import io.gpufn.kernels.shuffle.ShuffleSample;
+import io.gpufn.kernels.topk.TopK;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
+
+/** Which calls have a {@link RowForm}. */
+public final class RowForms {
+  private RowForms() {}
+
+  /** Whether the call's form is a {@link ByKey}. */
+  public static boolean isByKey(Call call) {
+    Operation operation = call.operation();
+    DataType key = call.argumentTypes().get(0);
+    return (operation instanceof Lookup || ByClass.sourceOf(operation).isPresent())
+        && (key instanceof StringType || Types.isFixedWidth(key));
+  }
+
+  static RowForm of(Call call, Supplier<Table> table) {
+    Operation operation = call.operation();
+    DataType first = call.argumentTypes().get(0);
+    if (isByKey(call)) {
+      return byKey(call, table);
+    } else if (operation instanceof SampleElements sample) {
+      return new SampleRow(call, sample.positions());
+    } else if (operation instanceof ShuffleSample sample && !sample.excluding()) {
+      return new SampleRow(call, sample);
+    } else if (first instanceof ArrayType array && Types.isFixedWidth(array.elementType())) {
+      Layout scores = Layout.of(array.elementType());
+      if (operation instanceof TopK topK && BestOfRow.suits(scores)) {
+        return new BestOfRow(topK, scores);
+      } else if (operation instanceof OneCold cold) {
+        return hottest(cold, scores, table, Integer::valueOf);
+      } else if (operation instanceof Chain chain && chain.first() instanceof OneCold cold) {
+        Column labels = ((Vocabulary) table.get()).labels();
+        Layout label = Layout.of(call.resultType());
+        return hottest(cold, scores, table, hot -> label.value(labels, hot));
+      }
+    }
+    return values -> RowForm.DECLINED;
+  }
+
+  private static ByKey byKey(Call call, Supplier<Table> table) {
+    Layout key = Layout.of(call.argumentTypes().get(0));
+    Layout result = Layout.of(call.resultType());
+    if (call.operation() == Lookup.CONTAINS) {
+      return new ByKey.Membership(key, (KeySet) table.get());
+    } else if (call.operation() == Lookup.GET) {
+      return new ByKey.Value(key, (CuckooTable) table.get(), result);
+    }
+    return new ByClass(
+        key, ByClass.sourceOf(call.operation()).orElseThrow().results(table, result), table);
+  }
+
+  private static RowForm hottest(
+      OneCold cold, Layout layout, Supplier<Table> table, IntFunction<@Nullable Object> result) {
+    int labels = cold.labels(table);
+    return values -> {
+      if (values[0] == null) {
+        return null;
+      }
+      Column scores = layout.column((ArrayData) values[0]);
+      int hot = OneCold.position(scores, 0, scores.size(), labels);
+      return hot < 0 ? null : result.apply(hot);
+    };
+  }
+}
