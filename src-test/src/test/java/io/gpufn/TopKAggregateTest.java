@@ -57,9 +57,10 @@ class TopKAggregateTest {
     Dataset<Row> alone = spark.sql(query.formatted(call));
     assertThat(TestSpark.sorted(alone)).as(call).isEqualTo(expected);
     assertThat(TestSpark.plan(alone)).contains("GpuFnSelectBest");
-    Dataset<Row> beside = spark.sql(query.formatted("if(count(*) > 0, " + call + ", NULL)"));
-    assertThat(TestSpark.sorted(beside)).as(call + " beside another").isEqualTo(expected);
-    assertThat(TestSpark.plan(beside)).contains("ObjectHashAggregate");
+    String filtered = query.formatted(call + " FILTER (WHERE id >= 0)");
+    Dataset<Row> inSparks = spark.sql(filtered);
+    assertThat(TestSpark.sorted(inSparks)).as(filtered).isEqualTo(expected);
+    assertThat(TestSpark.plan(inSparks)).contains("ObjectHashAggregate");
   }
 
   @ParameterizedTest
@@ -75,6 +76,36 @@ class TopKAggregateTest {
       })
   void equalsASort(String groups, String score, String payload, int k, boolean largest) {
     assertEqualsASort(session(), groups, score, payload, k, largest);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "g",
+        "score * (id % 2 * 2 - 1)",
+        "g > 99, left(name, 1)",
+        "(g % 9, array(-score))"
+      })
+  void otherAggregatesAreJoinedBack(String groups) {
+    String query =
+        "SELECT "
+            + groups
+            + ", %s, sum(id) + size(%1$s), count(DISTINCT name), %s, sum(id) FROM t WHERE id %% 7 > 0 GROUP BY "
+            + groups;
+    query = query.replace(groups, groups.replace("%", "%%"));
+    SparkSession spark = session("spark.sql.sources.fileCompressionFactor", 10);
+    Dataset<Row> ours =
+        spark.sql(
+            query.formatted(
+                "approx_topk(score, 3, payload => id)",
+                "approx_topk(name, 2, payload => id, largest => false)"));
+    Dataset<Row> builtIn =
+        spark.sql(
+            query.formatted(bySorting("score", "id", 3, true), bySorting("name", "id", 2, false)));
+    assertThat(TestSpark.sorted(ours)).isEqualTo(TestSpark.sorted(builtIn));
+    assertThat(TestSpark.plan(ours))
+        .contains("GpuFnSelectBest")
+        .doesNotContain("ObjectHashAggregate");
   }
 
   @Test

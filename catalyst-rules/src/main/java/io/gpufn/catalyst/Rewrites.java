@@ -10,11 +10,23 @@ import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.classic.SparkSession;
 
 /** When built-in SQL may be moved onto our operators. */
 public final class Rewrites {
+  /** Below this much input, Spark's own plan takes no longer than starting ours. */
+  public static final long MIN_BYTES = 1 << 20;
+
   private Rewrites() {}
+
+  /** Whether a plan only reads, filters and projects, and so is cheap to run twice. */
+  public static boolean isScan(LogicalPlan plan) {
+    return !plan.exists(
+        node -> !(node instanceof Project || node instanceof Filter || node.children().isEmpty()));
+  }
 
   /**
    * Not under the RAPIDS Accelerator, whose own operators stay on the GPU. Nor under {@code gpu}

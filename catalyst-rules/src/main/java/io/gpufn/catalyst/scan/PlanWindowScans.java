@@ -26,7 +26,6 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
@@ -117,19 +116,11 @@ public final class PlanWindowScans {
   /** We read the input twice; Spark reads it once, and unless there are groups, in one task. */
   private static boolean gains(Window window) {
     LogicalPlan input = window.child();
-    boolean cheapInput =
-        input
-            .find(
-                node ->
-                    !(node instanceof Project
-                        || node instanceof Filter
-                        || node.children().isEmpty()))
-            .isEmpty();
     return !window.isStreaming()
         && !Spark40.hasHint(window)
         && window.orderSpec().nonEmpty()
         && input.deterministic()
-        && (cheapInput
+        && (Rewrites.isScan(input)
             || (window.partitionSpec().isEmpty()
                 && !input.containsPattern(TreePattern.WINDOW_GROUP_LIMIT())))
         && Layout.supports(input.schema())

@@ -14,11 +14,9 @@ import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.topk.SortedPrefix;
 import io.gpufn.shims.Spark40;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
@@ -31,15 +29,12 @@ import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.Size;
 import org.apache.spark.sql.catalyst.expressions.Slice;
 import org.apache.spark.sql.catalyst.expressions.SortArray;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -54,8 +49,6 @@ import org.apache.spark.sql.types.FloatType;
 
 /** Moves the {@code approx_topk} aggregate, and built-in ways to get a top k, onto selection. */
 public final class TopKRewrites {
-  /** Below this, Spark's own plan takes no longer than starting ours. */
-  private static final long MIN_REWRITE_BYTES = 1 << 20;
 
   /** An array gains from selection if it is this much longer than three times k. */
   private static final int MIN_SELECTED = 10;
@@ -65,7 +58,8 @@ public final class TopKRewrites {
   public static LogicalPlan apply(SparkSession session, LogicalPlan plan) {
     LogicalPlan result =
         Trees.rewriteOurs(
-            plan, node -> node instanceof Aggregate aggregate ? aggregate(aggregate) : node);
+            plan,
+            node -> node instanceof Aggregate aggregate ? AggregateRewrite.apply(aggregate) : node);
     result =
         Trees.rewrite(
             result,
@@ -79,61 +73,6 @@ public final class TopKRewrites {
             node instanceof Project
                 ? Trees.rewriteExpressions(node, expression -> sortedPrefix(session, expression))
                 : node);
-  }
-
-  private static LogicalPlan aggregate(Aggregate aggregate) {
-    List<AggregateExpression> calls =
-        Trees.find(AggregateExpression.class, aggregate.expressions());
-    if (calls.isEmpty()
-        || aggregate.isStreaming()
-        || !(calls.get(0).aggregateFunction() instanceof TopKAggregate topK)
-        || !calls.stream()
-            .allMatch(
-                call ->
-                    !call.isDistinct()
-                        && call.filter().isEmpty()
-                        && call.aggregateFunction().semanticEquals(topK))
-        || !aggregate.groupingExpressions().forall(group -> Layout.supports(group.dataType()))) {
-      return aggregate;
-    }
-    List<Expression> groups = list(aggregate.groupingExpressions());
-    List<Alias> columns =
-        Stream.concat(
-                groups.stream().map(NormalizeFloatingNumbers$.MODULE$::normalize),
-                list(topK.children()).stream())
-            .map(
-                value ->
-                    Trees.alias(value, value instanceof Attribute column ? column.name() : "_c"))
-            .toList();
-    List<Attribute> named = columns.stream().map(Alias::toAttribute).toList();
-    Attribute best = Trees.attribute("best", topK.dataType(), false);
-    LogicalPlan selected =
-        new SelectBest(
-            seq(named.subList(0, groups.size())),
-            seq(topK.order(named.get(groups.size()), named.get(groups.size() + 1))),
-            topK.k(),
-            SelectBest.Shape.ARRAYS,
-            seq(best),
-            Trees.project(seq(columns), aggregate.child()));
-    List<NamedExpression> output = new ArrayList<>();
-    for (NamedExpression column : list(aggregate.aggregateExpressions())) {
-      Expression value =
-          ((Expression) column)
-              .transformDown(
-                  Scala.rule(
-                      node ->
-                          node instanceof AggregateExpression ? best : group(node, groups, named)));
-      output.add(value instanceof Alias alias ? alias : Trees.aliasAs(value, column.toAttribute()));
-    }
-    return new Project(seq(output), selected);
-  }
-
-  private static Expression group(Expression node, List<Expression> groups, List<Attribute> named) {
-    return IntStream.range(0, groups.size())
-        .filter(i -> groups.get(i).semanticEquals(node))
-        .<Expression>mapToObj(named::get)
-        .findFirst()
-        .orElse(node);
   }
 
   private static LogicalPlan rowNumberFilter(SparkSession session, Filter filter) {
@@ -155,7 +94,7 @@ public final class TopKRewrites {
     if (k.isEmpty()
         || k.getAsInt() < 1
         || !Layout.supports(input.schema())
-        || BuildTableExec.estimatedBytes(input) < MIN_REWRITE_BYTES
+        || BuildTableExec.estimatedBytes(input) < Rewrites.MIN_BYTES
         || !Rewrites.areOn(session)) {
       return filter;
     }
