@@ -23,6 +23,9 @@ class ArrayPropertiesTest extends InEveryMode {
                     "element_at(array(double('NaN'), double('-0.0'), 0d, double('inf'), hash(i, id) / 8d, i, -i, id), pmod(hash(i, id, 1), 8) + 1)")
                 + " AS doubles",
             draw.formatted("cast(hash(i, id) / 100 AS decimal(12, 2))") + " AS money",
+            draw.formatted(
+                    "cast(xxhash64(i, id div 2) % 999999999999999999 * (id % 2 * 2 - 1) div 2 + (id % 3 - 1) * 499999999999999999 AS decimal(18, 0))")
+                + " AS fortunes",
             draw.formatted("hex(pmod(hash(i, id), 300))") + " AS words")
         .write()
         .parquet(path);
@@ -60,6 +63,12 @@ class ArrayPropertiesTest extends InEveryMode {
         "prefix_scan(money)",
         running(
             "money", "cast(NULL AS decimal(22, 2))", "cast(coalesce(y, 0) + x AS decimal(22, 2))"),
+        // These sums outgrow a long, in both directions.
+        "prefix_scan(fortunes)",
+        running(
+            "fortunes",
+            "cast(NULL AS decimal(28, 0))",
+            "cast(coalesce(y, 0) + x AS decimal(28, 0))"),
         "prefix_scan(doubles, 'max')",
         running("doubles", "double(NULL)", "if(y IS NULL OR x > y, x, y)"),
         "prefix_scan(words, 'min')",
@@ -73,6 +82,8 @@ class ArrayPropertiesTest extends InEveryMode {
         sortedTop("ints", 5, true),
         "approx_topk(doubles, 40, largest => false)",
         sortedTop("doubles", 40, false),
+        "approx_topk(cast(doubles AS ARRAY<FLOAT>), 20)",
+        sortedTop("cast(doubles AS ARRAY<FLOAT>)", 20, true),
         "approx_topk(money, 3)",
         sortedTop("money", 3, true),
         "approx_topk(words, 3)",
@@ -85,6 +96,8 @@ class ArrayPropertiesTest extends InEveryMode {
         "transform(ints, x -> if(x IS NULL, NULL, transform(sequence(0, 5), c -> float(c = x))))",
         "sort_array(shuffle_sample(words, 99, id))",
         "sort_array(words)",
+        "sort_array(shuffle_sample(cast(ints AS ARRAY<SMALLINT>), 99, id))",
+        "sort_array(cast(ints AS ARRAY<SMALLINT>))",
         "sort_array(shuffle_sample(15, 99, 1, id, ints))",
         "array_except(sequence(0, 14), coalesce(ints, array()))",
         "shuffle_sample(300 + id, 4, id)",

@@ -3,8 +3,8 @@ package io.gpufn.bridge;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
+import io.gpufn.shims.Spark40;
 import java.io.Serializable;
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -58,12 +58,14 @@ public final class Layout implements Serializable {
   private final Form form;
   private final Kind kind;
   private final Layout[] children;
+  private final boolean isCollated;
   private transient @Nullable Comparator<Object> order;
 
   private Layout(DataType type, Form form, Kind kind, DataType... children) {
     this.type = type;
     this.form = form;
     this.kind = kind;
+    this.isCollated = Spark40.isCollated(type);
     this.children = Stream.of(children).map(Layout::of).toArray(Layout[]::new);
   }
 
@@ -120,6 +122,11 @@ public final class Layout implements Serializable {
 
   public Kind kind() {
     return kind;
+  }
+
+  /** Whether the values are strings that are not compared by their bytes. */
+  public boolean isCollated() {
+    return isCollated;
   }
 
   /** Compares two values in Catalyst's internal form as Spark's sort does. */
@@ -330,10 +337,8 @@ public final class Layout implements Serializable {
     if (kind != Kind.BYTES) {
       return Decimal.createUnsafe(column.bits(row), decimal.precision(), decimal.scale());
     }
-    BigInteger unscaled =
-        new BigInteger((byte[]) column.data(), column.start(row), column.length(row));
     return Decimal.apply(
-        new BigDecimal(unscaled, decimal.scale()), decimal.precision(), decimal.scale());
+        WideDecimals.get(column, row, decimal.scale()), decimal.precision(), decimal.scale());
   }
 
   /** Rows [from, to) as an array. */

@@ -5,7 +5,6 @@ import io.gpufn.kernels.HostKernel;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.sort.RowOrder;
-import java.math.BigInteger;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 
@@ -29,15 +28,13 @@ public record ValueRanks(DataType type) implements HostKernel {
     int previous = -1;
     for (int row : RowOrder.ascending(values)) {
       rank += previous >= 0 && values.same(row, values, previous) ? 0 : 1;
-      int sign = type instanceof DecimalType && !column.isNull(row) ? signum(column, row) : 1;
+      int sign =
+          type instanceof DecimalType && !column.isNull(row)
+              ? WideDecimals.get(column, row, 0).signum()
+              : 1;
       ranks[row] = sign < 0 ? rank - ranks.length - 1 : sign * rank;
       previous = row;
     }
     return Column.flat(Kind.INT, ranks.length, ranks, column.nulls());
-  }
-
-  private static int signum(Column decimals, int row) {
-    return new BigInteger((byte[]) decimals.data(), decimals.start(row), decimals.length(row))
-        .signum();
   }
 }

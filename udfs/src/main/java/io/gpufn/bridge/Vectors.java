@@ -22,7 +22,8 @@ final class Vectors {
     }
     ColumnarArray values = new ColumnarArray(vector, 0, rows);
     BitSet nulls = vector.hasNull() ? FlatArrays.nulls(values, rows) : null;
-    if (layout.isNumber()) {
+    if (layout.isNumber()
+        || (layout.type() instanceof DecimalType && layout.kind().isFixedWidth())) {
       return Column.flat(layout.kind(), rows, FlatArrays.numbers(layout.kind(), values), nulls);
     } else if (layout.kind() == Kind.BYTES) {
       return layout.type() instanceof DecimalType
@@ -56,7 +57,6 @@ final class Vectors {
         Kind.BYTES, rows, vector.arrayData().getBytes(0, offsets[rows]), nulls, offsets);
   }
 
-  /** A file pads each value to one length; ours are as short as {@code BigInteger} makes them. */
   private static Column wideDecimals(WritableColumnVector vector, int rows) {
     ColumnBuilder values = new ColumnBuilder(Kind.BYTES, rows);
     for (int row = 0; row < rows; row++) {
@@ -64,12 +64,7 @@ final class Vectors {
         values.appendNull();
         continue;
       }
-      byte[] bytes = vector.getBinary(row);
-      int from = 0;
-      while (from < bytes.length - 1 && bytes[from] == bytes[from + 1] >> 7) {
-        from++;
-      }
-      values.appendBytes(bytes, from, bytes.length - from);
+      WideDecimals.append(values, vector.getBinary(row));
     }
     return values.build();
   }

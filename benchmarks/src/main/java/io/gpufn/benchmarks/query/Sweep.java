@@ -11,9 +11,11 @@ import io.gpufn.udf.OneHotUdf;
 import io.gpufn.udf.PrefixScanUdf;
 import io.gpufn.udf.ShuffleSampleUdf;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -31,13 +33,18 @@ final class Sweep {
         .toList();
   }
 
-  /** Two expressions over the rows of one table. */
+  /** Two expressions over the rows of one table. The floor reads our first argument. */
   private static Workload each(String name, String table, String ours, String builtIn) {
     return Workload.of(
-        name,
-        1,
-        "SELECT " + ours + " AS y FROM " + table,
-        "SELECT " + builtIn + " AS y FROM " + table);
+            name,
+            1,
+            "SELECT " + ours + " AS y FROM " + table,
+            "SELECT " + builtIn + " AS y FROM " + table)
+        .above("SELECT " + firstArgument(ours) + " IS NULL FROM " + table);
+  }
+
+  private static String firstArgument(String call) {
+    return call.replaceFirst("\\w+\\((\\w+).*", "$1");
   }
 
   private static List<Workload> lookups() {
@@ -124,14 +131,21 @@ final class Sweep {
         Workload.of(
             "embedding-sparse-ids",
             1,
-            "SELECT one_hot_matmul(xxhash64(id % {100000}), (SELECT xxhash64(id), vector FROM embeddings)) FROM mixed",
-            "SELECT /*+ BROADCAST(e) */ vector FROM mixed m JOIN embeddings e ON xxhash64(m.id % {100000}) = xxhash64(e.id)"),
-        Workload.of(
-                "scatter-add",
-                1,
-                "SELECT explode(flatten(one_hot_scatter_add(id % 1000, ns, 1000))) AS y FROM tiny",
-                "SELECT sum(double(n)) AS y FROM (SELECT id % 1000 AS row, posexplode(ns) AS (i, n) FROM tiny) GROUP BY row, i")
-            .comparing("sum(y)"));
+            "SELECT one_hot_matmul(xxhash64(bigint(i % {100000})), (SELECT xxhash64(id), vector FROM embeddings)) FROM mixed",
+            "SELECT /*+ BROADCAST(e) */ vector FROM mixed m JOIN embeddings e ON xxhash64(bigint(i % {100000})) = xxhash64(e.id)"),
+        scatterAdd("scatter-add", "tiny", "ns"),
+        scatterAdd("scatter-add-wide", "short_arrays", "xs"));
+  }
+
+  private static Workload scatterAdd(String name, String table, String vector) {
+    return Workload.of(
+            name,
+            1,
+            "SELECT explode(flatten(one_hot_scatter_add(id %% 1000, %s, 1000))) AS y FROM %s"
+                .formatted(vector, table),
+            "SELECT sum(double(n)) AS y FROM (SELECT id %% 1000 AS row, posexplode(%s) AS (i, n) FROM %s) GROUP BY row, i"
+                .formatted(vector, table))
+        .comparing("round(sum(y))");
   }
 
   /** A running value in built-in SQL; {@code step} sees the last value y and the element x. */
@@ -265,10 +279,20 @@ final class Sweep {
             "SELECT slice(sort_array(collect_list(d), false), 1, 3), sum(i) FROM mixed GROUP BY i % 1000"));
   }
 
+  /** The floor is a UDF that does nothing with its first argument. */
   private static Workload udf(
       String name, KernelUdf udf, String table, String arguments, String builtIn) {
-    return each("udf-" + name, table, "f(" + arguments + ")", builtIn)
-        .beforeOurs(spark -> udf.register(spark, "f"));
+    String call = "f(" + arguments + ")";
+    return each("udf-" + name, table, call, builtIn)
+        .beforeOurs(spark -> udf.register(spark, "f"))
+        .above(
+            new Workload.Query(
+                "SELECT f(" + firstArgument(call) + ") FROM " + table,
+                spark ->
+                    spark
+                        .udf()
+                        .register(
+                            "f", (UDF1<Object, Boolean>) Objects::isNull, DataTypes.BooleanType)));
   }
 
   private static List<Workload> interfaces() {

@@ -45,7 +45,11 @@ record Workload(
   }
 
   Workload above(String floorSql) {
-    return new Workload(name, target, ours, builtIn, digest, Optional.of(new Query(floorSql)));
+    return above(new Query(floorSql));
+  }
+
+  Workload above(Query query) {
+    return new Workload(name, target, ours, builtIn, digest, Optional.of(query));
   }
 
   Workload beforeOurs(Consumer<SparkSession> work) {

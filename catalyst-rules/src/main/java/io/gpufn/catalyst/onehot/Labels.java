@@ -48,9 +48,10 @@ final class Labels {
   }
 
   private static LogicalPlan sortedDistinct(LogicalPlan rows) {
-    Alias labels = Trees.alias(distinctAscending(rows.output().head()), "labels");
-    // Spark's hash aggregation drops repeats faster than collect_set does.
+    // Spark's hash aggregation drops repeats faster than collect_set does, and in parallel.
     Attribute label = rows.output().head();
+    Alias labels =
+        Trees.alias(new SortArray(new CollectList(label).toAggregateExpression()), "labels");
     LogicalPlan distinct = Spark40.aggregate(seq(label), seq(label), rows);
     return Spark40.aggregate(seq(), seq(labels), distinct);
   }

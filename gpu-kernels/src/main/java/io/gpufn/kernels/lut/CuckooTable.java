@@ -71,7 +71,8 @@ public final class CuckooTable extends KeySet {
   }
 
   private long addressOf(long word, byte @Nullable [] bytes, int from, int to) {
-    if (!sieve().passes(word)) {
+    // Keys that are looked up for their values are mostly there.
+    if (!hasValues() && !sieve().passes(word)) {
       return -1;
     }
     long hash = Hashing.mix(word);

@@ -3,6 +3,7 @@ package io.gpufn.calls.lut;
 import io.gpufn.bridge.Errors;
 import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.Types;
+import io.gpufn.bridge.WideDecimals;
 import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.Operation;
@@ -104,11 +105,10 @@ public record KeyType(DataType type) implements Serializable {
     if (column.kind().isFixedWidth()) {
       out.signed(column.orderKey(row));
     } else if (layout.type() instanceof DecimalType) {
-      BigInteger unscaled =
-          new BigInteger((byte[]) column.data(), column.start(row), column.length(row));
+      BigInteger unscaled = WideDecimals.get(column, row, 0).unscaledValue();
       out.signed(unscaled.shiftRight(Long.SIZE).longValue());
       out.room(Long.BYTES).putLong(unscaled.longValue());
-    } else if (layout.type() instanceof StringType text && Spark40.isCollated(text)) {
+    } else if (layout.isCollated() && layout.type() instanceof StringType text) {
       byte[] key =
           Spark40.sortKey(text, (UTF8String) Objects.requireNonNull(layout.value(column, row)));
       out.bytes(key, 0, key.length);
