@@ -14,12 +14,16 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnAsVector extends ColumnVector {
   private final Layout layout;
   private final Column column;
+  private final Object data;
+  private final @Nullable BitSet nulls;
   private final ColumnAsVector[] children;
 
   public ColumnAsVector(Layout layout, Column column) {
     super(layout.type());
     this.layout = layout;
     this.column = column;
+    data = column.data();
+    nulls = column.nulls();
     children = new ColumnAsVector[column.childCount()];
     Arrays.setAll(children, i -> new ColumnAsVector(layout.child(i), column.child(i)));
   }
@@ -33,18 +37,17 @@ public final class ColumnAsVector extends ColumnVector {
 
   @Override
   public boolean hasNull() {
-    return column.nulls() != null;
+    return nulls != null;
   }
 
   @Override
   public int numNulls() {
-    BitSet nulls = column.nulls();
     return nulls == null ? 0 : nulls.cardinality();
   }
 
   @Override
   public boolean isNullAt(int row) {
-    return column.isNull(row);
+    return nulls != null && nulls.get(row);
   }
 
   @Override
@@ -54,32 +57,32 @@ public final class ColumnAsVector extends ColumnVector {
 
   @Override
   public byte getByte(int row) {
-    return ((byte[]) column.data())[row];
+    return ((byte[]) data)[row];
   }
 
   @Override
   public short getShort(int row) {
-    return ((short[]) column.data())[row];
+    return ((short[]) data)[row];
   }
 
   @Override
   public int getInt(int row) {
-    return ((int[]) column.data())[row];
+    return ((int[]) data)[row];
   }
 
   @Override
   public long getLong(int row) {
-    return ((long[]) column.data())[row];
+    return ((long[]) data)[row];
   }
 
   @Override
   public float getFloat(int row) {
-    return ((float[]) column.data())[row];
+    return ((float[]) data)[row];
   }
 
   @Override
   public double getDouble(int row) {
-    return ((double[]) column.data())[row];
+    return ((double[]) data)[row];
   }
 
   @Override

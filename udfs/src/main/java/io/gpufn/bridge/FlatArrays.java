@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.bitset.BitSetMethods;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes Spark's arrays of numbers. Spark copies the flat form in one piece. */
@@ -38,6 +39,12 @@ public final class FlatArrays {
   }
 
   static @Nullable BitSet nulls(ArrayData array, int size) {
+    // A flat array starts with its length and a bit for each NULL.
+    if (array instanceof UnsafeArrayData flat
+        && !BitSetMethods.anySet(
+            flat.getBaseObject(), flat.getBaseOffset() + Long.BYTES, (size + 63) >>> 6)) {
+      return null;
+    }
     int first = 0;
     while (first < size && !array.isNullAt(first)) {
       first++;

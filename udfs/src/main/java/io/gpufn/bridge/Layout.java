@@ -158,8 +158,21 @@ public final class Layout implements Serializable {
       case NUMBER -> out.appendBits(FlatArrays.bits(kind, from, i));
       case BOOLEAN -> out.appendBits(from.getBoolean(i) ? 1 : 0);
       case STRING -> appendString(out, from.getUTF8String(i));
-      default -> append(out, from.get(i, type));
+      default -> append(out, get(from, i));
     }
+  }
+
+  /** A field or element that is not NULL. Spark's own {@code get} works out the type each time. */
+  Object get(SpecializedGetters from, int i) {
+    return switch (form) {
+      case STRING -> from.getUTF8String(i);
+      case BINARY -> from.getBinary(i);
+      case DECIMAL ->
+          from.getDecimal(i, ((DecimalType) type).precision(), ((DecimalType) type).scale());
+      case ARRAY -> from.getArray(i);
+      case STRUCT -> from.getStruct(i, children.length);
+      default -> from.get(i, type);
+    };
   }
 
   /** A fixed-width value's bits, as {@link Kind#get} gives them. */
@@ -241,7 +254,7 @@ public final class Layout implements Serializable {
     }
   }
 
-  private BigInteger unscaled(Decimal value) {
+  BigInteger unscaled(Decimal value) {
     return value.toJavaBigDecimal().setScale(((DecimalType) type).scale()).unscaledValue();
   }
 

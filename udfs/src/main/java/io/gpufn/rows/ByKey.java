@@ -1,5 +1,6 @@
 package io.gpufn.rows;
 
+import io.gpufn.bridge.KeyBytes;
 import io.gpufn.bridge.Layout;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.lut.CuckooTable;
@@ -42,6 +43,17 @@ public abstract class ByKey implements RowForm {
     return key.kind() == Kind.BYTES
         ? ofText((UTF8String) value)
         : ofWord(key.kind().orderKey(key.bits(value)));
+  }
+
+  /** This form for keys of any other type, which the table holds as {@link KeyBytes}. */
+  final RowForm ofEncodedKeys() {
+    return values -> {
+      if (values[0] == null) {
+        return ofNull();
+      }
+      KeyBytes encoded = KeyBytes.of(key, values[0]);
+      return ofBytes(encoded.array(), 0, encoded.length());
+    };
   }
 
   /** SQL's three-valued IN. */

@@ -3,6 +3,7 @@ package io.gpufn.rows;
 import io.gpufn.bridge.Call;
 import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.Types;
+import io.gpufn.calls.lut.KeyType;
 import io.gpufn.kernels.Chain;
 import io.gpufn.kernels.Operation;
 import io.gpufn.kernels.Table;
@@ -39,7 +40,12 @@ public final class RowForms {
     Operation operation = call.operation();
     DataType first = call.argumentTypes().get(0);
     if (isByKey(call)) {
-      return byKey(call, table);
+      return operation instanceof Lookup lookup
+          ? lookup(lookup, call, table)
+          : byClass(call, table);
+    } else if (operation instanceof KeyType.Encoded encoded
+        && encoded.operation() instanceof Lookup lookup) {
+      return lookup(lookup, call, table).ofEncodedKeys();
     } else if (operation instanceof SampleElements sample) {
       return new SampleRow(call, sample.positions());
     } else if (operation instanceof ShuffleSample sample && !sample.excluding()) {
@@ -59,16 +65,19 @@ public final class RowForms {
     return values -> RowForm.DECLINED;
   }
 
-  private static ByKey byKey(Call call, Supplier<Table> table) {
+  private static ByKey lookup(Lookup lookup, Call call, Supplier<Table> table) {
     Layout key = Layout.of(call.argumentTypes().get(0));
-    Layout result = Layout.of(call.resultType());
-    if (call.operation() == Lookup.CONTAINS) {
-      return new ByKey.Membership(key, (KeySet) table.get());
-    } else if (call.operation() == Lookup.GET) {
-      return new ByKey.Value(key, (CuckooTable) table.get(), result);
-    }
+    return lookup == Lookup.CONTAINS
+        ? new ByKey.Membership(key, (KeySet) table.get())
+        : new ByKey.Value(key, (CuckooTable) table.get(), Layout.of(call.resultType()));
+  }
+
+  private static ByKey byClass(Call call, Supplier<Table> table) {
+    ByClass.Source source = ByClass.sourceOf(call.operation()).orElseThrow();
     return new ByClass(
-        key, ByClass.sourceOf(call.operation()).orElseThrow().results(table, result), table);
+        Layout.of(call.argumentTypes().get(0)),
+        source.results(table, Layout.of(call.resultType())),
+        table);
   }
 
   private static RowForm hottest(

@@ -22,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.RowToColumnarExec;
@@ -35,6 +36,8 @@ import scala.collection.immutable.Seq;
 /** Gathers Spark's rows or small batches into large batches of our own columns. */
 public final class Batches implements Serializable {
   private static final long serialVersionUID = 1;
+
+  private static final int CHECK_BYTES = 16 << 10;
 
   private final List<Layout> layouts;
   private final int maxRows;
@@ -87,16 +90,26 @@ public final class Batches implements Serializable {
     ColumnBuilder[] builders = newBuilders();
     Layout[] columns = layouts.toArray(Layout[]::new);
     int rows = 0;
-    // Rows of fixed width are many and small; checking the size now and then is enough.
-    int checkMask = layouts.stream().allMatch(layout -> layout.kind().isFixedWidth()) ? 1023 : 0;
-    while (rows < maxRows
-        && ((rows & checkMask) != 0 || bytes(builders) < maxBytes)
-        && input.hasNext()) {
+    // Adding up the columns' sizes costs as much as appending a small row, so it is done now and
+    // then.
+    boolean narrow = layouts.stream().allMatch(layout -> layout.kind().isFixedWidth());
+    long unchecked = 0;
+    while (rows < maxRows && input.hasNext()) {
       InternalRow row = input.next();
       for (int i = 0; i < builders.length; i++) {
         columns[i].append(builders[i], row, i);
       }
       rows++;
+      unchecked +=
+          row instanceof UnsafeRow flat
+              ? flat.getSizeInBytes()
+              : narrow ? Long.BYTES * columns.length : CHECK_BYTES;
+      if (unchecked >= CHECK_BYTES) {
+        unchecked = 0;
+        if (bytes(builders) >= maxBytes) {
+          break;
+        }
+      }
     }
     return rows == 0 ? null : batch(builders, rows);
   }

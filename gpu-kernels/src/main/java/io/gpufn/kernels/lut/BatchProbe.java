@@ -60,7 +60,7 @@ final class BatchProbe {
     for (int from = 0; from < keys.size(); from += CHUNK) {
       int count = Math.min(CHUNK, keys.size() - from);
       if (sifts) {
-        pending.count = sieve.sift(words, from, from + count, pending.rows, pending.hashes);
+        pending.count = sieve.sift(words, from, from + count, pending.rows);
         // Where most keys are members, the sieve is only one more miss.
         sifts = 4 * pending.count < 3 * count;
       } else {

@@ -72,7 +72,7 @@ public final class CuckooTable extends KeySet {
 
   private long addressOf(long word, byte @Nullable [] bytes, int from, int to) {
     // Keys that are looked up for their values are mostly there.
-    if (!hasValues() && !sieve().passes(word)) {
+    if (!hasValues() && sieve().passes(word) == 0) {
       return -1;
     }
     long hash = Hashing.mix(word);

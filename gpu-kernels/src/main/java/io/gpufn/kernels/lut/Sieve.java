@@ -43,28 +43,27 @@ final class Sieve {
    * Lists the rows in [from, to) whose word may be a member's, and returns how many there are. The
    * loads have a loop of their own, so that their cache misses overlap.
    */
-  int sift(long[] words, int from, int to, int[] rows, long[] scratch) {
-    for (int row = from; row < to; row++) {
-      scratch[row - from] = blocks[blockOf(hash(words[row]))];
+  int sift(long[] words, int from, int to, int[] rows) {
+    for (int i = 0; i < to - from; i++) {
+      rows[i] = passes(words[from + i]);
     }
     int passed = 0;
-    for (int row = from; row < to; row++) {
-      rows[passed] = row;
-      passed += hasBits(scratch[row - from], hash(words[row]));
+    for (int i = 0; i < to - from; i++) {
+      int passes = rows[i];
+      rows[passed] = from + i;
+      passed += passes;
     }
     return passed;
   }
 
-  /** Whether the word may be a member's. */
-  boolean passes(long word) {
-    return hasBits(blocks[blockOf(hash(word))], hash(word)) != 0;
+  /** 1 if the word may be a member's, else 0. */
+  int passes(long word) {
+    long hash = hash(word);
+    long block = blocks[blockOf(hash)];
+    return (int) (block >>> (hash >>> 26) & block >>> (hash >>> 20)) & 1;
   }
 
   private int blockOf(long hash) {
     return Hashing.below(hash, blocks.length);
-  }
-
-  private static int hasBits(long block, long hash) {
-    return (int) (block >>> (hash >>> 26) & block >>> (hash >>> 20)) & 1;
   }
 }
