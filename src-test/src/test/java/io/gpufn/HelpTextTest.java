@@ -6,6 +6,7 @@ import io.gpufn.catalyst.Functions;
 import io.gpufn.testing.TestSpark;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
@@ -22,10 +23,9 @@ class HelpTextTest {
     Functions.SCALAR.forEach(function -> all.add(function.help().info(function.name())));
     Functions.TABLE.forEach(function -> all.add(function.help().info(function.name())));
     for (ExpressionInfo info : all) {
-      List<java.util.regex.MatchResult> examples =
-          EXAMPLE.matcher(info.getExamples()).results().toList();
+      List<MatchResult> examples = EXAMPLE.matcher(info.getExamples()).results().toList();
       assertThat(examples).as(info.getName()).isNotEmpty();
-      for (java.util.regex.MatchResult example : examples) {
+      for (MatchResult example : examples) {
         String sql = example.group(1).replace("_FUNC_", info.getName());
         assertThat(TestSpark.lines(spark.sql(sql)))
             .as(sql)

@@ -2,7 +2,7 @@ package io.gpufn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gpufn.kernels.testing.OnGpu;
+import io.gpufn.testing.OnJCuda;
 import io.gpufn.testing.TestSpark;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -103,10 +103,7 @@ class LookupRewritesTest {
   }
 
   @Test
-  @OnGpu
-  @org.junit.jupiter.api.condition.DisabledIfSystemProperty(
-      named = "gpufn.test.rapids",
-      matches = "true")
+  @OnJCuda
   void onTheGpu() {
     assertAllFormsAgree("gpu");
   }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.gpufn.kernels.device.Devices;
-import io.gpufn.kernels.testing.OnGpu;
+import io.gpufn.testing.OnJCuda;
 import io.gpufn.testing.TestSpark;
 import io.gpufn.udf.InStaticLutUdf;
 import java.util.List;
@@ -17,6 +17,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.StreamingQuery;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -110,10 +111,7 @@ class LookupTablesTest {
   }
 
   @Test
-  @OnGpu
-  @org.junit.jupiter.api.condition.DisabledIfSystemProperty(
-      named = "gpufn.test.rapids",
-      matches = "true")
+  @OnJCuda
   void closingOrUncachingFreesTheGpusCopy() throws InterruptedException {
     SparkSession spark = TestSpark.session("spark.gpufn.backend", "gpu");
     Dataset<Row> keys = spark.range(5000).selectExpr("xxhash64(id)").cache();
@@ -197,7 +195,7 @@ class LookupTablesTest {
   @Test
   void pastTheLimitOtherUsesNameTheLimit() {
     SparkSession spark = TestSpark.session(LIMIT, "1k");
-    List<org.assertj.core.api.ThrowableAssert.ThrowingCallable> uses =
+    List<ThrowingCallable> uses =
         List.of(
             () ->
                 spark

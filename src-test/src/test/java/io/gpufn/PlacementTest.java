@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.gpufn.kernels.device.Devices;
 import io.gpufn.kernels.testing.OnGpu;
+import io.gpufn.testing.OnJCuda;
 import io.gpufn.testing.TestSpark;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -147,10 +148,7 @@ class PlacementTest {
   }
 
   @Test
-  @OnGpu
-  @org.junit.jupiter.api.condition.DisabledIfSystemProperty(
-      named = "gpufn.test.rapids",
-      matches = "true")
+  @OnJCuda
   void theGpuPathShowsInThePlanAndTheMetrics() {
     SparkSession spark = withNumbers("gpu");
     Dataset<Row> query =
@@ -177,10 +175,7 @@ class PlacementTest {
   }
 
   @Test
-  @OnGpu
-  @org.junit.jupiter.api.condition.DisabledIfSystemProperty(
-      named = "gpufn.test.rapids",
-      matches = "true")
+  @OnJCuda
   void aBatchWhoseResultIsTooLargeIsSplit() {
     Dataset<Row> query =
         TestSpark.session("spark.gpufn.backend", "gpu")

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -303,8 +304,7 @@ class WindowScanTest {
         spark.sql("SELECT x, prefix_scan(x, weight => 3) OVER (ORDER BY ts) FROM t").rdd();
     for (int retry = 0; retry < 2; retry++) {
       // Between the passes, all shuffle output is lost.
-      org.apache.spark.MapOutputTrackerMaster tracker =
-          (org.apache.spark.MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
+      MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
       tracker.removeOutputsOnExecutor("driver");
       long y = 0;
       for (Row row : scanned.toJavaRDD().collect()) {

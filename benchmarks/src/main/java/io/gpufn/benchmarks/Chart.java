@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** Draws docs/speedups.svg from the table of whole queries in docs/performance.md. */
@@ -20,7 +21,7 @@ public final class Chart {
 
   public static void main(String[] args) throws IOException {
     String page = Files.readString(Path.of("docs/performance.md"));
-    List<java.util.regex.MatchResult> rows =
+    List<MatchResult> rows =
         ROW.matcher(page)
             .results()
             .sorted(Comparator.comparingDouble(row -> -Double.parseDouble(row.group(2))))

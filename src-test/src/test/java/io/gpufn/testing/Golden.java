@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
 import org.assertj.core.api.SoftAssertions;
@@ -32,9 +33,9 @@ public final class Golden {
     // Off by default in Spark 4.0.
     spark.conf().set("spark.sql.collation.trim.enabled", true);
     SoftAssertions softly = new SoftAssertions();
-    List<java.util.regex.MatchResult> statements = STATEMENT.matcher(text).results().toList();
+    List<MatchResult> statements = STATEMENT.matcher(text).results().toList();
     assertThat(statements).hasSize((int) text.lines().filter(line -> line.endsWith(";")).count());
-    for (java.util.regex.MatchResult statement : statements) {
+    for (MatchResult statement : statements) {
       List<String> expected =
           statement
               .group(2)

@@ -2,6 +2,7 @@ package io.gpufn.testing;
 
 import io.gpufn.GpuFnExtensions;
 import io.gpufn.catalyst.tree.Scala;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -80,7 +81,7 @@ public final class TestSpark {
   public static void useMutableClassLoader() {
     Thread.currentThread()
         .setContextClassLoader(
-            new MutableURLClassLoader(new java.net.URL[0], TestSpark.class.getClassLoader()));
+            new MutableURLClassLoader(new URL[0], TestSpark.class.getClassLoader()));
   }
 
   public static Path temporaryFolder() {

@@ -13,6 +13,7 @@ import io.gpufn.kernels.shuffle.Permutation;
 import io.gpufn.kernels.topk.TopK;
 import it.unimi.dsi.fastutil.floats.FloatHeapPriorityQueue;
 import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.util.Arrays;
 import java.util.List;
@@ -143,7 +144,7 @@ final class JvmCases {
         },
         () -> {
           long[] order = LongStream.range(0, SIZE).toArray();
-          it.unimi.dsi.fastutil.longs.LongArrays.shuffle(order, new Random(7));
+          LongArrays.shuffle(order, new Random(7));
           return Column.flat(Kind.LONG, SIZE, order, null);
         });
   }

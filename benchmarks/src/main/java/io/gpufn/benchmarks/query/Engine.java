@@ -2,6 +2,7 @@ package io.gpufn.benchmarks.query;
 
 import io.gpufn.GpuFnExtensions;
 import io.gpufn.benchmarks.query.Workload.Query;
+import java.net.URL;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,7 +62,7 @@ enum Engine {
       // The plugin adds its own folders to the loader that spark-submit would give it.
       Thread.currentThread()
           .setContextClassLoader(
-              new MutableURLClassLoader(new java.net.URL[0], Engine.class.getClassLoader()));
+              new MutableURLClassLoader(new URL[0], Engine.class.getClassLoader()));
       builder
           .config("spark.plugins", "com.nvidia.spark.SQLPlugin")
           .config("spark.rapids.sql.explain", "NONE");

@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.network.util.JavaUtils;
@@ -60,7 +61,7 @@ final class SpilledRun {
 
   void delete() {
     open.forEach(JavaUtils::closeQuietly);
-    org.apache.commons.io.FileUtils.deleteQuietly(file._2());
+    FileUtils.deleteQuietly(file._2());
   }
 
   /** Reads the run from its start. */
