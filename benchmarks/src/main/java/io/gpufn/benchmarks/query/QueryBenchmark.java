@@ -32,8 +32,8 @@ public final class QueryBenchmark {
   /** A peer that takes longer than this is timed once: more runs would not change the ratio. */
   private static final double SLOW_SECONDS = 6;
 
-  /** Short queries run more often, until one engine's runs have taken this long. */
-  private static final double ENOUGH_SECONDS = 0.3 * RUNS;
+  /** Short queries run more often, to outlast the JIT, until one engine's runs take this long. */
+  private static final double ENOUGH_SECONDS = 0.5 * RUNS;
 
   private final Map<Engine, SparkSession> sessions = new LinkedHashMap<>();
   private final Tables tables;

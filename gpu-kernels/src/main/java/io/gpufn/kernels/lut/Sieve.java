@@ -29,41 +29,29 @@ final class Sieve {
     blocks = new long[(int) (bits / Long.SIZE) + 1];
     for (Shard shard : shards) {
       for (long word : shard.words) {
-        long hash = hash(word);
-        blocks[blockOf(hash)] |= 1L << (hash >>> 26) | 1L << (hash >>> 20);
+        long hash = word * Hashing.GOLDEN;
+        blocks[Hashing.below(hash, blocks.length)] |= 1L << (hash >>> 32) | 1L << (hash >>> 26);
       }
     }
   }
 
-  private static long hash(long word) {
-    return (word ^ word >>> 32) * Hashing.GOLDEN;
-  }
-
   /**
-   * Lists the rows in [from, to) whose word may be a member's, and returns how many there are. The
-   * loads have a loop of their own, so that their cache misses overlap.
+   * Lists the rows in [from, to) whose word may be a member's, and returns how many there are. No
+   * branch depends on a load, so the cache misses overlap.
    */
   int sift(long[] words, int from, int to, int[] rows) {
-    for (int i = 0; i < to - from; i++) {
-      rows[i] = passes(words[from + i]);
-    }
     int passed = 0;
-    for (int i = 0; i < to - from; i++) {
-      int passes = rows[i];
-      rows[passed] = from + i;
-      passed += passes;
+    for (int row = from; row < to; row++) {
+      rows[passed] = row;
+      passed += passes(words[row]);
     }
     return passed;
   }
 
   /** 1 if the word may be a member's, else 0. */
   int passes(long word) {
-    long hash = hash(word);
-    long block = blocks[blockOf(hash)];
-    return (int) (block >>> (hash >>> 26) & block >>> (hash >>> 20)) & 1;
-  }
-
-  private int blockOf(long hash) {
-    return Hashing.below(hash, blocks.length);
+    long hash = word * Hashing.GOLDEN;
+    long block = blocks[Hashing.below(hash, blocks.length)];
+    return (int) (block >>> (hash >>> 32) & block >>> (hash >>> 26)) & 1;
   }
 }
