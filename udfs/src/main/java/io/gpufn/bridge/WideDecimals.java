@@ -30,7 +30,7 @@ public final class WideDecimals {
     int at = out.extendBytes(length);
     byte[] bytes = (byte[]) out.data();
     for (int i = 0; i < length; i++) {
-      bytes[at + i] = (byte) (unscaled >> (length - 1 - i) * Byte.SIZE);
+      bytes[at + i] = (byte) (unscaled >> ((length - 1 - i) * Byte.SIZE));
     }
   }
 
