@@ -20,6 +20,7 @@ public final class Shard implements Serializable {
   static final int SLOTS = 4;
 
   private static final long serialVersionUID = 1;
+  private static final int DIRECTORY_BYTES = 64;
 
   final int size;
 
@@ -57,8 +58,10 @@ public final class Shard implements Serializable {
     }
   }
 
+  /** The size, with the shard's share of a {@link Sieve} or of a GPU's directory of shards. */
   public long bytes() {
     return 8L * words.length
+        + Math.max(size, DIRECTORY_BYTES)
         + (keys == null ? 0 : keys.bytes())
         + (values == null ? 0 : values.bytes());
   }
