@@ -16,6 +16,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.ExplainMode;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where calls run, and what EXPLAIN and the metrics say of it. */
 class PlacementTest {
@@ -199,5 +201,22 @@ class PlacementTest {
     String other = grouped.replace("1, 2", "1, 2, 3");
     assertThat(TestSpark.sorted(spark.sql(grouped + " UNION ALL " + other)))
         .contains("true\t2", "true\t3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT shuffle_sample(n, 2, 7) FROM wide",
+        "SELECT shuffle_sample(n, 2, 7) FROM wide GROUP BY n",
+        "SELECT n FROM shuffle_sample(TABLE(wide), 2, 7)",
+        "SELECT explode(shuffle_sample(n, 2, 7)) FROM wide",
+        "SELECT n FROM wide WHERE size(shuffle_sample(n, 2, 7)) > 0"
+      })
+  void anUnkeyedSampleReadsOnlyTheColumnsInUse(String sql) {
+    SparkSession spark = TestSpark.session();
+    TestSpark.saveAsView(spark.range(3).selectExpr("id + 5 AS n", "id AS unused"), "wide");
+    Dataset<Row> rows = spark.sql(sql);
+    assertThat(rows.collectAsList()).isNotEmpty();
+    assertThat(TestSpark.plan(rows)).contains("ReadSchema: struct<n:bigint>");
   }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Rand;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -25,14 +25,16 @@ public final class RowKeys {
   private RowKeys() {}
 
   public static LogicalPlan pullOut(LogicalPlan plan) {
-    return Trees.rewriteOurs(plan, RowKeys::pullOutOf);
+    LogicalPlan keyed = Trees.rewriteOurs(plan, RowKeys::pullOutOf);
+    // A scan reads whatever a random projection passes on, so that must be no more than is used.
+    return keyed.fastEquals(plan) ? plan : ColumnPruning.apply(keyed);
   }
 
   private static LogicalPlan pullOutOf(LogicalPlan operator) {
+    // An aggregate is left alone: it draws once for each group, not for each row of its input.
     if (!(operator instanceof Project
         || operator instanceof Filter
-        || operator instanceof Generate
-        || operator instanceof Aggregate)) {
+        || operator instanceof Generate)) {
       return operator;
     }
     List<Alias> keys = new ArrayList<>();
