@@ -57,9 +57,12 @@ class TopKAggregateTest {
     Dataset<Row> alone = spark.sql(query.formatted(call));
     assertThat(TestSpark.sorted(alone)).as(call).isEqualTo(expected);
     assertThat(TestSpark.plan(alone)).contains("GpuFnSelectBest");
-    String filtered = query.formatted(call + " FILTER (WHERE id >= 0)");
-    Dataset<Row> inSparks = spark.sql(filtered);
-    assertThat(TestSpark.sorted(inSparks)).as(filtered).isEqualTo(expected);
+    // So small an input is not worth a second pass for the count.
+    spark.conf().set("spark.sql.sources.fileCompressionFactor", "0.01");
+    spark.read().parquet(path).createOrReplaceTempView("t");
+    String beside = query.formatted("if(count(*) < 0, NULL, " + call + ")");
+    Dataset<Row> inSparks = spark.sql(beside);
+    assertThat(TestSpark.sorted(inSparks)).as(beside).isEqualTo(expected);
     assertThat(TestSpark.plan(inSparks)).contains("ObjectHashAggregate");
   }
 
@@ -106,6 +109,22 @@ class TopKAggregateTest {
     assertThat(TestSpark.plan(ours))
         .contains("GpuFnSelectBest")
         .doesNotContain("ObjectHashAggregate");
+  }
+
+  @Test
+  void aFilterClauseSparesItsRowsAndKeepsEveryGroup() {
+    SparkSession spark = session("spark.sql.ansi.enabled", true);
+    String query = "SELECT g, %s FROM t GROUP BY g";
+    String kept = "id % 3 > 0 AND g != 20";
+    Dataset<Row> ours =
+        spark.sql(
+            query.formatted(
+                "approx_topk(score, 4, payload => id div (id % 3)) FILTER (WHERE " + kept + ")"));
+    String builtIn = bySorting("if(" + kept + ", score, NULL)", "id div (id % 3)", 4, true);
+    assertThat(TestSpark.sorted(ours))
+        .contains("20\t[]")
+        .isEqualTo(TestSpark.sorted(spark.sql(query.formatted(builtIn))));
+    assertThat(TestSpark.plan(ours)).contains("GpuFnSelectBest");
   }
 
   @Test

@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -54,7 +55,9 @@ final class AggregateRewrite {
     groups = list(aggregate.groupingExpressions());
   }
 
-  static LogicalPlan apply(Aggregate aggregate) {
+  static LogicalPlan apply(Aggregate written) {
+    Aggregate aggregate =
+        (Aggregate) Trees.<LogicalPlan>rewriteExpressions(written, AggregateRewrite::withoutFilter);
     List<AggregateExpression> calls =
         Trees.find(AggregateExpression.class, aggregate.expressions());
     Optional<AggregateExpression> first =
@@ -76,10 +79,22 @@ final class AggregateRewrite {
         : aggregate;
   }
 
+  /** NULL scores are skipped, so a FILTER clause can make its rows' arguments NULL instead. */
+  private static Expression withoutFilter(Expression node) {
+    if (!(node instanceof AggregateExpression call
+        && isPlainTopK(call)
+        && call.filter().isDefined())) {
+      return node;
+    }
+    Expression filter = call.filter().get();
+    Expression masked =
+        call.aggregateFunction().mapChildren(x -> new If(filter, x, Trees.nullOf(x.dataType())));
+    return new AggregateExpression(
+        (TopKAggregate) masked, call.mode(), false, Option.empty(), call.resultId());
+  }
+
   private static boolean isPlainTopK(AggregateExpression call) {
-    return call.aggregateFunction() instanceof TopKAggregate
-        && !call.isDistinct()
-        && call.filter().isEmpty();
+    return call.aggregateFunction() instanceof TopKAggregate && !call.isDistinct();
   }
 
   /** Whether two passes are cheap, see the same rows, and give groups that a join can match. */

@@ -14,6 +14,7 @@ import java.util.Objects;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
@@ -81,6 +83,12 @@ public final class TopKAggregate extends JavaAggregate<TopKAggregate.Buffer> {
   @Override
   public boolean nullable() {
     return false;
+  }
+
+  /** What a correlated subquery gives where no row matches. */
+  @Override
+  public Option<Literal> defaultResult() {
+    return Option.apply(new Literal(eval(createAggregationBuffer()), dataType()));
   }
 
   @Override
