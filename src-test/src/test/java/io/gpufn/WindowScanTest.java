@@ -356,7 +356,7 @@ class WindowScanTest {
     }
     // These depend on the order of tied rows, which Spark leaves open.
     String ordered =
-        "sum(x / 7) OVER w, last(array(x), true) OVER w, last(x, true) OVER w, row_number() OVER w";
+        "sum(x / 7) OVER w, last(struct(x), true) OVER w, last(x, true) OVER w, row_number() OVER w";
     for (String window :
         List.of(
             "PARTITION BY g ORDER BY ts, id", "ORDER BY g, cast(x AS DECIMAL(30, 2)) DESC, id")) {
@@ -366,6 +366,9 @@ class WindowScanTest {
           "SELECT id, %s, %s FROM t WINDOW w AS (%s ROWS UNBOUNDED PRECEDING)"
               .formatted(BUILT_INS, ordered, window));
     }
+    assertRewritten(spark, true, "SELECT id, last(array(x), true) OVER (ORDER BY id) FROM t");
+    assertRewritten(
+        spark, false, "SELECT id, max(array(x)) OVER (PARTITION BY g ORDER BY id) FROM t");
     assertRewritten(
         spark, false, "SELECT id, sum(x) OVER w, lag(x) OVER w FROM t WINDOW w AS (ORDER BY id)");
     assertRewritten(

@@ -80,6 +80,11 @@ final class Sweep {
                     1,
                     "SELECT static_lut_get(i, (SELECT i, text FROM mixed_set)) FROM mixed",
                     "SELECT /*+ BROADCAST(s) */ s.text FROM mixed LEFT JOIN (SELECT DISTINCT i, text FROM mixed_set) s USING (i)"),
+                Workload.of(
+                    "lut-get-vector",
+                    1,
+                    "SELECT static_lut_get(i % {100000}, (SELECT * FROM embeddings)) FROM mixed",
+                    "SELECT /*+ BROADCAST(e) */ vector FROM mixed LEFT JOIN embeddings e ON i % {100000} = e.id"),
                 each(
                     "lut-get-map",
                     "classes",
@@ -206,6 +211,7 @@ final class Sweep {
   }
 
   private static List<Workload> windowScans() {
+    String carrying = "SELECT *, %s(id) OVER (PARTITION BY id %% 100 ORDER BY id DESC) FROM %s";
     return List.of(
         window("sorted", "i", "sum", "ORDER BY id"),
         window("text-order", "i", "sum", "ORDER BY text, id"),
@@ -217,7 +223,15 @@ final class Sweep {
         Workload.rewritten(
             "window-unchanged-row-number",
             1,
-            "SELECT text, row_number() OVER (PARTITION BY i ORDER BY id) FROM mixed"));
+            "SELECT text, row_number() OVER (PARTITION BY i ORDER BY id) FROM mixed"),
+        Workload.rewritten(
+            "window-unchanged-many-columns", 1, carrying.formatted("sum", "mixed_set")),
+        Workload.rewritten("window-unchanged-long-text", 1, carrying.formatted("sum", "documents")),
+        Workload.of(
+            "window-beside-arrays",
+            1,
+            carrying.formatted("prefix_scan", "ragged"),
+            carrying.formatted("sum", "ragged")));
   }
 
   private static List<Workload> samples() {
@@ -263,6 +277,7 @@ final class Sweep {
   }
 
   private static List<Workload> topKs() {
+    String sliding = "OVER (PARTITION BY label ORDER BY id ROWS 9 PRECEDING)";
     return List.of(
         sliced("tiny", "tiny", "ns", 2),
         sliced("ragged", "ragged", "ns", 5),
@@ -272,6 +287,17 @@ final class Sweep {
             "topk-unchanged-tiny", 1, "SELECT slice(sort_array(ns, false), 1, 2) FROM tiny"),
         Workloads.grouped("topk-text-scores", 1, "mixed", "i % 100", "text", 10),
         Workloads.grouped("topk-skewed-groups", 1, "mixed", "skewed", "d", 10),
+        each(
+                "topk-filtered",
+                "classes GROUP BY label",
+                "approx_topk(id, 3) FILTER (WHERE c < 50).value",
+                "slice(sort_array(collect_list(id) FILTER (WHERE c < 50), false), 1, 3)")
+            .above("SELECT max(id), max(c) FROM classes GROUP BY label"),
+        each(
+            "topk-sliding",
+            "classes WHERE id < {200000}",
+            "approx_topk(c, 3) " + sliding + ".value",
+            "slice(sort_array(collect_list(c) " + sliding + ", false), 1, 3)"),
         Workload.of(
             "topk-beside-a-sum",
             1,

@@ -61,6 +61,9 @@ final class Tables {
                   + " cast(ns AS ARRAY<DECIMAL(12, 2)>) AS prices FROM (SELECT id, "
                   + NUMBERS.formatted("int(pow(1.05, id % 100))")
                   + " AS ns FROM range({50000}))"),
+          Map.entry(
+              "documents",
+              "SELECT id, concat_ws('', transform(sequence(1, 30), i -> md5(string(id * 30 + i)))) AS body FROM range({100000})"),
           Map.entry("short_arrays", ARRAYS.formatted(256, UNIT)),
           Map.entry("long_arrays", ARRAYS.formatted(4096, "float(" + UNIT + ")")),
           Map.entry(

@@ -12,6 +12,7 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.RangeExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.ArrayType;
 
 /** Where a call runs and, when that is not a GPU, why. */
 public record Placement(Mode mode, String reason) implements Serializable {
@@ -61,8 +62,10 @@ public record Placement(Mode mode, String reason) implements Serializable {
         && (columnar || operation.batching() != Operation.Batching.IF_COLUMNAR)) {
       return new Placement(Mode.GPU_IF_FASTER, "");
     }
+    // Spark reads a batch's arrays an element at a time, but copies a row's in one piece.
     boolean batches =
         obstacle.isEmpty()
+            && !call.dataType().existsRecursively(ArrayType.class::isInstance)
             && switch (operation.batching()) {
               case NEVER -> false;
               case IF_COLUMNAR -> columnar;

@@ -11,7 +11,6 @@ import io.gpufn.kernels.onehot.ScatterAdd;
 import io.gpufn.shims.Spark41;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -24,12 +23,11 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
-/** {@code one_hot_scatter_add}. Rows wait in columns until there are enough to add in one go. */
+/** {@code one_hot_scatter_add}. For a GPU, rows wait in columns until they make a batch. */
 public final class ScatterAddAggregate extends JavaAggregate<ScatterAddAggregate.Buffer> {
   static final String NAME = "one_hot_scatter_add";
 
   private static final long serialVersionUID = 1;
-  private static final long JVM_BATCH_BYTES = 16 << 10;
   private static final long GPU_BATCH_BYTES = 4 << 20;
 
   private final int depth;
@@ -87,20 +85,33 @@ public final class ScatterAddAggregate extends JavaAggregate<ScatterAddAggregate
   public Buffer update(Buffer buffer, InternalRow input) {
     Object index = children.head().eval(input);
     Object vector = children.last().eval(input);
-    if (index != null && vector != null) {
-      if (buffer.waiting == null) {
-        buffer.waiting = row().newBuilder(0);
-      }
-      row().child(0).append(buffer.waiting.child(0), index);
-      row().child(1).append(buffer.waiting.child(1), vector);
-      buffer.waiting.endRow();
-      // A GPU sends all sums back for each batch, so a batch should be at least as large.
-      if (buffer.waiting.bytes()
-          >= (onGpu ? Math.max(GPU_BATCH_BYTES, 8L * buffer.sums.length) : JVM_BATCH_BYTES)) {
-        addWaiting(buffer);
-      }
+    if (index == null || vector == null) {
+      return buffer;
+    } else if (onGpu) {
+      queue(buffer, index, vector);
+      return buffer;
+    }
+    Column values = row().child(1).child(0).column((ArrayData) vector);
+    try {
+      ScatterAdd shape = shapeOf(buffer, values.size());
+      shape.addTo(buffer.sums, ((Number) index).longValue(), values, 0, values.size());
+    } catch (InvalidInputException e) {
+      throw Errors.invalidValue(NAME, String.valueOf(e.getMessage()));
     }
     return buffer;
+  }
+
+  private void queue(Buffer buffer, Object index, Object vector) {
+    if (buffer.waiting == null) {
+      buffer.waiting = row().newBuilder(0);
+    }
+    row().child(0).append(buffer.waiting.child(0), index);
+    row().child(1).append(buffer.waiting.child(1), vector);
+    buffer.waiting.endRow();
+    // A GPU sends all sums back for each batch, so a batch should be at least as large.
+    if (buffer.waiting.bytes() >= Math.max(GPU_BATCH_BYTES, 8L * buffer.sums.length)) {
+      addWaiting(buffer);
+    }
   }
 
   private void addWaiting(Buffer buffer) {
@@ -111,11 +122,10 @@ public final class ScatterAddAggregate extends JavaAggregate<ScatterAddAggregate
     buffer.waiting = null;
     try {
       ScatterAdd shape = shapeOf(buffer, rows.child(1).length(0));
-      Optional<Column> partial =
-          onGpu ? TaskDevices.runRequired(shape, rows.child(0), rows.child(1)) : Optional.empty();
-      partial.ifPresentOrElse(
-          sums -> add(buffer, (double[]) sums.data()),
-          () -> shape.addTo(buffer.sums, rows.child(0), rows.child(1)));
+      TaskDevices.runRequired(shape, rows.child(0), rows.child(1))
+          .ifPresentOrElse(
+              sums -> add(buffer, (double[]) sums.data()),
+              () -> shape.addTo(buffer.sums, rows.child(0), rows.child(1)));
     } catch (InvalidInputException e) {
       throw Errors.invalidValue(NAME, String.valueOf(e.getMessage()));
     }

@@ -31,6 +31,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.MapType;
 
 /**
  * Moves {@code prefix_scan} windows, and built-in ones that gain from it, to {@link WindowScan}.
@@ -123,8 +125,16 @@ public final class PlanWindowScans {
         && (Rewrites.isScan(input)
             || (window.partitionSpec().isEmpty()
                 && !input.containsPattern(TreePattern.WINDOW_GROUP_LIMIT())))
+        && (window.partitionSpec().isEmpty() || !hasCollections(input))
         && Layout.supports(input.schema())
         && BuildTableExec.estimatedBytes(input) >= MIN_REWRITE_BYTES;
+  }
+
+  /** Moving them costs more than the sort, and Spark moves a row in one piece. */
+  private static boolean hasCollections(LogicalPlan input) {
+    return input
+        .schema()
+        .existsRecursively(type -> type instanceof ArrayType || type instanceof MapType);
   }
 
   /** One operator, and so one sort, for all the scans that run in one direction. */

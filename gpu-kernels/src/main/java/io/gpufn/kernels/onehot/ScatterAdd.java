@@ -27,22 +27,24 @@ public record ScatterAdd(int depth, int width) implements Kernel {
   }
 
   public void addTo(double[] sums, Column indices, Column vectors) {
-    Column values = vectors.elements();
     for (int row = 0; row < indices.size(); row++) {
-      if (indices.isNull(row) || vectors.isNull(row)) {
-        continue;
+      if (!indices.isNull(row) && !vectors.isNull(row)) {
+        addTo(sums, indices.bits(row), vectors.elements(), vectors.start(row), vectors.length(row));
       }
-      long index = indices.bits(row);
-      if (index < 0 || index >= depth) {
-        throw new InvalidInputException("index", "be in [0, " + depth + ")", index);
-      }
-      if (vectors.length(row) != width) {
-        throw new InvalidInputException(
-            "vector", "have the same length in every row, " + width, vectors.length(row));
-      }
-      for (int i = 0, from = vectors.start(row), to = (int) index * width; i < width; i++) {
-        sums[to + i] += values.isNull(from + i) ? 0 : values.number(from + i);
-      }
+    }
+  }
+
+  /** Adds one vector, which is a stretch of {@code values}. */
+  public void addTo(double[] sums, long index, Column values, int from, int length) {
+    if (index < 0 || index >= depth) {
+      throw new InvalidInputException("index", "be in [0, " + depth + ")", index);
+    }
+    if (length != width) {
+      throw new InvalidInputException(
+          "vector", "have the same length in every row, " + width, length);
+    }
+    for (int i = 0, to = (int) index * width; i < width; i++) {
+      sums[to + i] += values.isNull(from + i) ? 0 : values.number(from + i);
     }
   }
 
