@@ -57,6 +57,9 @@ class QueryShapesTest {
           "SELECT k, @, max(id) + (SELECT max(id) FROM t) FROM t WHERE id IN (SELECT id * 2 FROM t) GROUP BY k",
           "SELECT n, (SELECT @ FROM t WHERE k = n), (SELECT hash(@) + 1L FROM t WHERE id < n - 5) FROM range(4, 8) r(n)",
           "SELECT n FROM range(4, 8) r(n) WHERE EXISTS (SELECT 1 FROM t WHERE k = n HAVING @ IS NOT NULL)",
+          "SELECT n, (SELECT @ FROM t WHERE k = n HAVING count(*) < 6) FROM range(4, 8) r(n)",
+          "SELECT n, (SELECT c FROM (SELECT @ AS c FROM t WHERE k = n) WHERE hash(c) != 1) FROM range(4, 8) r(n)",
+          "SELECT n FROM range(4, 8) r(n) WHERE n IN (SELECT coalesce(size(@), 0) + 7 FROM t WHERE k = n)",
           "SELECT n, c, m FROM range(4, 8) r(n), LATERAL (SELECT @ AS c, max(id) AS m FROM t WHERE k = n)",
           "WITH c AS (SELECT k, @ AS c, sum(id) AS s FROM t GROUP BY k) SELECT * FROM c a JOIN c b ON a.k = b.k + 1");
 
@@ -72,7 +75,41 @@ class QueryShapesTest {
           "SELECT n, c FROM range(4, 8) r(n), LATERAL (SELECT @ OVER (ORDER BY id) AS c FROM t WHERE k = n)",
           "WITH c AS (SELECT id, @ OVER (ORDER BY id) AS c FROM t) SELECT * FROM c a JOIN c b ON a.id = b.id + 1");
 
-  private final SparkSession spark = TestSpark.session("spark.gpufn.rewrites.enabled", false);
+  private static final List<String> SUBQUERY_SHAPES =
+      List.of(
+          "SELECT n, (SELECT count(*) FROM t WHERE k = n AND id IN (SELECT k * 5 FROM t)) FROM range(8) r(n)",
+          "SELECT n, (SELECT count(*) FROM t WHERE k = n AND id NOT IN (SELECT k FROM t WHERE k > 0) HAVING count(*) < 5) FROM range(8) r(n)",
+          "SELECT n, (SELECT id FROM t WHERE k = n ORDER BY id DESC LIMIT 1) FROM range(8) r(n)",
+          "SELECT n, id FROM range(8) r(n), LATERAL (SELECT id FROM t WHERE k = n ORDER BY id LIMIT 2)",
+          "SELECT n, (SELECT count(s) + 1 FROM (SELECT sum(id) OVER (ORDER BY id) AS s FROM t WHERE k = n) WHERE s < 30) FROM range(8) r(n)",
+          "SELECT n, (SELECT count(*) FROM (SELECT k, row_number() OVER (PARTITION BY k ORDER BY id) AS r FROM t) WHERE r <= 2 AND k = n HAVING count(*) < 5) FROM range(8) r(n)",
+          "SELECT n, (SELECT slice(sort_array(collect_list(id)), 1, 2) FROM t WHERE k = n) FROM range(8) r(n)",
+          "SELECT n, (SELECT count(*) IN (0, 11, 222, 3333, 44444, 555555, 6666666, 7, 8, 9, 10, 12) FROM t WHERE k = n) FROM range(8) r(n)",
+          "SELECT id FROM t a WHERE EXISTS (SELECT 1 FROM t b WHERE b.k = a.id AND NOT EXISTS (SELECT 1 FROM t c WHERE c.k = b.id))",
+          "SELECT id, id IN (SELECT k FROM t), k NOT IN (SELECT b.id FROM t b WHERE b.k = a.k) FROM t a",
+          "SELECT id FROM t WHERE id IN (SELECT k FROM t) OR k NOT IN (SELECT id FROM t WHERE id > 2)",
+          "SELECT k, count_if(id IN (SELECT k FROM t)) FROM t GROUP BY k HAVING k IN (SELECT id * 2 FROM t)",
+          "WITH RECURSIVE c(n) AS (SELECT 0L UNION ALL SELECT n + 1 FROM c WHERE n IN (SELECT k FROM t)) SELECT * FROM c",
+          "WITH RECURSIVE c(n) AS (SELECT 0L UNION ALL SELECT id + 1 FROM t WHERE id < 4 AND id IN (SELECT n FROM c)) SELECT * FROM c",
+          "WITH c AS (SELECT k, rand(1) AS r FROM t) SELECT id FROM t WHERE id IN (SELECT k FROM c WHERE r < 0.2) AND id + 1 NOT IN (SELECT k FROM c WHERE r < 0.1 AND k > 0)");
+
+  /** Small files pass for large ones, so that every rewrite applies. */
+  private final SparkSession spark =
+      TestSpark.session("spark.sql.sources.fileCompressionFactor", 1e5);
+
+  private final SparkSession plain =
+      TestSpark.session(
+          "spark.gpufn.rewrites.enabled",
+          false,
+          "spark.sql.codegen.wholeStage",
+          false,
+          "spark.sql.codegen.factoryMode",
+          "NO_CODEGEN",
+          "spark.sql.adaptive.enabled",
+          false,
+          "spark.sql.shuffle.partitions",
+          1);
+
   private final Dataset<Row> rows =
       spark
           .range(0, 40, 1, 2)
@@ -91,7 +128,6 @@ class QueryShapesTest {
       })
   void aRowFunctionActsAsAColumnOfItsResults(String call) {
     TestSpark.saveAsView(rows.selectExpr("*", call + " AS stored"), "t");
-    // Spark refuses subqueries and random values in some places, whoever's they are.
     String standIn =
         call.contains("SELECT")
             ? "if((SELECT true), stored, NULL)"
@@ -119,16 +155,23 @@ class QueryShapesTest {
     assertAlike(WINDOW_SHAPES, "prefix_scan(id)", "sum(id)");
   }
 
+  @Test
+  void rewritesInsideSubqueriesGiveSparksRows() {
+    TestSpark.saveAsView(rows, "t");
+    assertAlike(SUBQUERY_SHAPES, "", "");
+  }
+
   private void assertAlike(List<String> shapes, String call, String standIn) {
     SoftAssertions softly = new SoftAssertions();
-    int refused = 0;
+    plain.read().parquet(spark.table("t").inputFiles()).createOrReplaceTempView("t");
     for (String shape : shapes) {
       List<String> expected;
       try {
-        expected = TestSpark.sorted(spark.sql(shape.replace("@", standIn)));
+        expected = TestSpark.sorted(plain.sql(shape.replace("@", standIn)));
       } catch (Exception e) {
+        // Spark refuses subqueries and random values in some places, whoever's they are.
         assertThat(e).isInstanceOf(AnalysisException.class);
-        refused++;
+        assertThat(standIn).as(e.getMessage()).containsAnyOf("SELECT", "rand", "shuffle");
         continue;
       }
       String sql = shape.replace("@", call);
@@ -137,10 +180,6 @@ class QueryShapesTest {
           .as(sql)
           .doesNotThrowAnyException();
     }
-    softly
-        .assertThat(refused)
-        .as("shapes that Spark refuses")
-        .isLessThanOrEqualTo(shapes.size() / 4);
     softly.assertAll();
   }
 }
