@@ -131,6 +131,16 @@ class TableSampleTest {
   }
 
   @Test
+  void sessionVariablesAreConstants() {
+    SparkSession spark = TestSpark.session();
+    spark.sql("DECLARE k = 3");
+    String sample = "SELECT * FROM shuffle_sample(TABLE(SELECT * FROM range(50)), %s)";
+    assertThat(TestSpark.sorted(spark.sql(sample.formatted("k, seed => k + 1"))))
+        .hasSize(3)
+        .isEqualTo(TestSpark.sorted(spark.sql(sample.formatted("3, 4"))));
+  }
+
+  @Test
   void aStreamIsRefused() {
     assertThatThrownBy(() -> GpuFn.shuffleSample(spark.readStream().format("rate").load(), 1, 1))
         .hasMessageContaining("A stream has no size");

@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -64,8 +65,10 @@ public final class Arguments {
             Scala.transform(unpacked, this::withUsualName),
             function);
     for (int i = 0; i < names.size(); i++) {
-      if (inOrder.apply(i) != NOT_GIVEN) {
-        given.put(names.get(i), inOrder.apply(i));
+      Expression argument = inOrder.apply(i);
+      if (argument != NOT_GIVEN) {
+        // A table function gets a session variable under an alias.
+        given.put(names.get(i), argument instanceof Alias alias ? alias.child() : argument);
       }
     }
     text =
