@@ -217,6 +217,38 @@ class LookupTablesTest {
         .contains("two different values", "998L");
   }
 
+  @Test
+  void aCharColumnMatchesWhateverItsPadding() {
+    SparkSession spark = TestSpark.session();
+    spark.sql("CREATE TABLE codes (c CHAR(4), s STRING) USING parquet");
+    spark.sql(
+        "INSERT INTO codes VALUES ('a', 'a'), ('b', 'b     '), ('c', ' c'), (NULL, 'long one')");
+    assertThat(
+            TestSpark.sorted(
+                spark.sql(
+                    """
+        SELECT trim(c), c IN ('a', 'b     ', ' c'), in_static_lut(c, array('a', 'b     ', ' c')),
+          in_static_lut(c, (SELECT s FROM codes)), static_lut_get(c, map('b ', 7)),
+          one_hot(c, array('b', 'a', 'c'), format => 'index'),
+          one_hot(c, (SELECT c FROM codes), format => 'index'), in_static_lut(s, array('b'))
+        FROM codes
+        """)))
+        .containsExactly(
+            "NULL\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL\tfalse",
+            "a\ttrue\ttrue\ttrue\tNULL\t1\t0\tfalse",
+            "b\ttrue\ttrue\ttrue\t7\t0\t1\tfalse",
+            "c\tfalse\tfalse\tfalse\tNULL\t2\t2\tfalse");
+    try (StaticLut codes = StaticLut.of(spark.sql("VALUES ('a', 1), ('b   ', 2)"))) {
+      Dataset<Row> found =
+          spark
+              .table("codes")
+              .select(GpuFn.inStaticLut(col("c"), codes), GpuFn.staticLutGet(col("c"), codes));
+      assertThat(TestSpark.sorted(found))
+          .containsExactly("NULL\tNULL", "false\tNULL", "true\t1", "true\t2");
+    }
+    spark.sql("DROP TABLE codes");
+  }
+
   private static void savePartitioned(SparkSession spark) {
     String path = TestSpark.temporaryFolder().resolve("parts").toString();
     spark.range(0, 40, 1, 1).selectExpr("id", "id % 4 AS p").write().partitionBy("p").parquet(path);

@@ -9,6 +9,7 @@ import io.gpufn.calls.lut.LookupCalls;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.function.Arguments;
 import io.gpufn.catalyst.function.SqlFunction;
+import io.gpufn.catalyst.table.CharPadding;
 import io.gpufn.catalyst.table.KeyCoercion;
 import io.gpufn.catalyst.table.TableArgument;
 import io.gpufn.catalyst.tree.Trees;
@@ -16,10 +17,12 @@ import io.gpufn.udf.BuiltTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.MapKeys;
 import org.apache.spark.sql.catalyst.expressions.MapValues;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.IntegralType;
@@ -114,8 +117,9 @@ public final class LookupFunctions {
     }
     int levels = source.isSubquery() ? 0 : 1;
     DataType type = KeyCoercion.commonType(arguments, arguments.get("key"), member);
-    Expression key = KeyCoercion.convert(arguments.get("key"), 0, type);
-    inputs.set(0, Trees.cast(inputs.get(0), Types.nested(type, levels)));
+    CharPadding padding = new CharPadding(arguments.get("key"));
+    Expression key = padding.strip(KeyCoercion.convert(arguments.get("key"), 0, type));
+    inputs.set(0, padding.strip(Trees.cast(inputs.get(0), Types.nested(type, levels))));
     DataType valueType = null;
     if (withValues) {
       valueType = (levels == 0 ? inputs.get(1) : KeyCoercion.element(inputs.get(1))).dataType();
@@ -143,8 +147,15 @@ public final class LookupFunctions {
               .formatted(stored.sql(), type.sql()));
     }
     Expression key = KeyCoercion.convert(arguments.get("key"), 0, type);
-    return KernelCall.of(
-        call(key, withValues ? table.valueType().get() : null).withTable(table.table()), key);
+    Call call = call(key, withValues ? table.valueType().get() : null).withTable(table.table());
+    Expression found = KernelCall.of(call, key);
+    Expression unpadded = new CharPadding(arguments.get("key")).strip(key);
+    if (unpadded.equals(key)) {
+      return found;
+    }
+    // The members were stored as they came, with a CHAR column's padding or without.
+    Expression foundUnpadded = KernelCall.of(call, unpadded);
+    return withValues ? new Coalesce(seq(found, foundUnpadded)) : new Or(found, foundUnpadded);
   }
 
   private static Call call(Expression key, @Nullable DataType valueType) {

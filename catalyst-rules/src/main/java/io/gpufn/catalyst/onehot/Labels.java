@@ -14,6 +14,7 @@ import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.shims.Spark40;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.ArrayDistinct;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -74,8 +75,9 @@ final class Labels {
   }
 
   /** Builds the vocabulary, whose labels are looked up as {@code keyType}. */
-  TableArgument.Attached attach(DataType keyType) {
-    Expression labels = Trees.cast(source.columns().get(0), Types.nested(keyType, 1));
+  TableArgument.Attached attach(DataType keyType, UnaryOperator<Expression> normalize) {
+    Expression labels =
+        normalize.apply(Trees.cast(source.columns().get(0), Types.nested(keyType, 1)));
     return source.attach(new Recipe(function, name, keyType), List.of(labels));
   }
 

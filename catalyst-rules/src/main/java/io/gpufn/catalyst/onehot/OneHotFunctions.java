@@ -6,12 +6,14 @@ import io.gpufn.calls.onehot.OneHotCalls;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.function.Arguments;
 import io.gpufn.catalyst.function.SqlFunction;
+import io.gpufn.catalyst.table.CharPadding;
 import io.gpufn.catalyst.table.KeyCoercion;
 import io.gpufn.catalyst.table.TableArgument;
 import io.gpufn.kernels.Limits;
 import io.gpufn.kernels.onehot.Classes;
 import io.gpufn.kernels.onehot.Unknown;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.types.ArrayType;
@@ -113,9 +115,14 @@ public final class OneHotFunctions {
     DataType type =
         KeyCoercion.commonType(
             arguments, KeyCoercion.innermost(arguments.get("x")), labels.example());
+    CharPadding padding = new CharPadding(arguments.get("x"));
     Expression x =
-        KeyCoercion.convert(arguments.get("x"), Types.nesting(arguments.get("x").dataType()), type);
-    return labels.attach(type).call(call(arguments, format, x, Classes.ofLabels(unknown)), x);
+        padding.strip(
+            KeyCoercion.convert(
+                arguments.get("x"), Types.nesting(arguments.get("x").dataType()), type));
+    return labels
+        .attach(type, padding::strip)
+        .call(call(arguments, format, x, Classes.ofLabels(unknown)), x);
   }
 
   private static Call call(Arguments arguments, Format format, Expression x, Classes classes) {
@@ -146,6 +153,8 @@ public final class OneHotFunctions {
     }
     Labels labels = new Labels(arguments, "labels");
     DataType type = KeyCoercion.commonType(arguments, labels.example(), labels.example());
-    return labels.attach(type).call(OneHotCalls.cold(scores.dataType(), type), scores);
+    return labels
+        .attach(type, UnaryOperator.identity())
+        .call(OneHotCalls.cold(scores.dataType(), type), scores);
   }
 }
