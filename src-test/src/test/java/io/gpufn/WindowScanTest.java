@@ -377,6 +377,17 @@ class WindowScanTest {
         "SELECT id, sum(x) OVER (ORDER BY id ROWS 1 PRECEDING), try_sum(x) OVER (ORDER BY id) FROM t");
   }
 
+  @ParameterizedTest
+  @CsvSource({"parquet, true", "orc, true", "json, false"})
+  void onlyFilesThatAreCheapToReadTwiceAreRewritten(String format, boolean expected) {
+    SparkSession spark = TestSpark.session("spark.sql.sources.fileCompressionFactor", 1e5);
+    String path = TestSpark.temporaryFolder().resolve(format).toString();
+    spark.range(30).write().format(format).save(path);
+    spark.read().format(format).load(path).createOrReplaceTempView("t");
+    assertRewritten(
+        spark, expected, "SELECT id, sum(id) OVER (PARTITION BY id % 3 ORDER BY id) FROM t");
+  }
+
   @Test
   void aPartitionLargerThanItsMemorySpills() {
     SparkSession spark = session(2, false);

@@ -14,6 +14,10 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 
 /** When built-in SQL may be moved onto our operators. */
 public final class Rewrites {
@@ -25,7 +29,16 @@ public final class Rewrites {
   /** Whether a plan only reads, filters and projects, and so is cheap to run twice. */
   public static boolean isScan(LogicalPlan plan) {
     return !plan.exists(
-        node -> !(node instanceof Project || node instanceof Filter || node.children().isEmpty()));
+        node -> !(node instanceof Project || node instanceof Filter || isCheapSource(node)));
+  }
+
+  /** Parsing JSON or CSV again, or asking a database twice, costs more than our operators save. */
+  private static boolean isCheapSource(LogicalPlan node) {
+    return node instanceof LogicalRelation table
+        ? table.relation() instanceof HadoopFsRelation files
+            && (files.fileFormat() instanceof ParquetFileFormat
+                || files.fileFormat() instanceof OrcFileFormat)
+        : node.children().isEmpty();
   }
 
   /**
