@@ -185,10 +185,11 @@ final class Sweep {
             "prefix_scan(holes, 'fill')",
             fold("holes", "INT", "coalesce(x, y)")),
         each(
-            "scan-weight",
-            "ragged",
-            "prefix_scan(ns, weight => 0.5d, initial => 8)",
-            fold("ns", "DOUBLE", "x + 0.5d * coalesce(y, 8)")),
+                "scan-weight",
+                "ragged",
+                "prefix_scan(ns, weight => 0.5d, initial => 8)",
+                fold("ns", "DOUBLE", "x + 0.5d * coalesce(y, 8)"))
+            .comparing(Workloads.ROUNDED_TOTAL),
         each(
             "scan-clamped",
             "ragged",

@@ -7,6 +7,9 @@ import java.util.stream.Stream;
 
 /** The queries that are timed. */
 final class Workloads {
+  /** A digest of arrays of float sums, which a GPU may round differently. */
+  static final String ROUNDED_TOTAL = "count(*), round(sum(aggregate(y, 0d, (a, b) -> a + b)), 1)";
+
   private Workloads() {}
 
   static List<Workload> all() {
@@ -87,11 +90,12 @@ final class Workloads {
             "SELECT g, round(max_by(y, ts), 6) FROM (" + ewma + ") GROUP BY g",
             "SELECT g, round(aggregate(sort_array(collect_list((ts, x))), 0d, (y, e) -> e.x + 0.5d * y), 6) FROM events GROUP BY g"),
         Workload.of(
-            "scan-arrays",
-            10,
-            "SELECT prefix_scan(xs) FROM short_arrays",
-            "SELECT aggregate(xs, cast(array() AS ARRAY<DOUBLE>),"
-                + " (ys, x) -> array_append(ys, coalesce(try_element_at(ys, -1), 0d) + x)) FROM short_arrays"));
+                "scan-arrays",
+                10,
+                "SELECT prefix_scan(xs) AS y FROM short_arrays",
+                "SELECT aggregate(xs, cast(array() AS ARRAY<DOUBLE>),"
+                    + " (ys, x) -> array_append(ys, coalesce(try_element_at(ys, -1), 0d) + x)) AS y FROM short_arrays")
+            .comparing(ROUNDED_TOTAL));
   }
 
   private static List<Workload> oneHots() {
