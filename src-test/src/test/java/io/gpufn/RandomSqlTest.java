@@ -113,7 +113,7 @@ class RandomSqlTest {
 
   @Test
   void theExtensionChangesNoOutcome() {
-    SparkSession ours = TestSpark.session();
+    SparkSession ours = TestSpark.session("spark.gpufn.rewrites.enabled", true);
     SparkSession plain = TestSpark.withoutExtension();
     String path = TestSpark.temporaryFolder().resolve("t").toString();
     ours.range(0, 240, 1, 2)

@@ -30,10 +30,10 @@ public final class Settings {
   public static final Setting<Boolean> REWRITES =
       new Setting<>(
           "spark.gpufn.rewrites.enabled",
-          "true",
+          "false",
           "`true` or `false`",
-          "Whether built-in SQL runs on gpufn's operators where they are faster. A rewrite never"
-              + " changes a result, a type or an error.",
+          "Whether built-in SQL runs on gpufn's operators where they are faster. Some"
+              + " [rewrites are not safe](functions.md#rewrites-of-built-in-sql).",
           text -> BooleanUtils.toBoolean(text.toLowerCase(Locale.ROOT), "true", "false"));
 
   public static final Setting<OptionalLong> MAX_BROADCAST_BYTES =

@@ -53,7 +53,6 @@ final class Questions {
     for (String backend : List.of("cpu", "auto", "gpu")) {
       SparkSession session = root.newSession();
       session.conf().set("spark.gpufn.backend", backend);
-      session.conf().set("spark.gpufn.rewrites.enabled", false);
       session.conf().set("spark.sql.files.minPartitionNum", 4);
       session.read().parquet(path).createOrReplaceTempView("t");
       sessions.put(backend, session);
