@@ -4,7 +4,7 @@
 
   <groupId>io.gpufn</groupId>
   <artifactId>gpufn-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>GPU-accelerated lookup, one-hot, scan, sampling and top-k functions for Apache Spark</description>
 
@@ -18,7 +18,6 @@
   <modules>
     <module>gpu-kernels</module>
     <module>cudf-api</module>
-    <module>spark-shims</module>
     <module>udfs</module>
     <module>catalyst-rules</module>
     <module>spark-ext</module>
@@ -29,18 +28,10 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
-    <spark.version>4.1.3</spark.version>
-    <spark.line>4.1</spark.line>
-    <scala.version>2.13.17</scala.version>
-    <scala.line>2.13</scala.line>
-    <mllib.version>4.1.4</mllib.version>
-    <!-- Which side of each change in Spark's classes; see spark-shims. -->
-    <shims.4.0>since</shims.4.0>
-    <shims.4.1>since</shims.4.1>
-    <shims.4.2>before</shims.4.2>
+    <maven.compiler.release>25</maven.compiler.release>
+    <spark.version>4.3.0</spark.version>
+    <spark.line>4.3</spark.line>
     <build.folder>target</build.folder>
-    <sources.folder>src</sources.folder>
     <jcuda.version>12.6.0</jcuda.version>
     <rapids.version>26.08.1</rapids.version>
     <config.dir>${maven.multiModuleProjectDirectory}/config</config.dir>
@@ -53,36 +44,21 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.4</version>
+        <!-- The project stays on JUnit 5; this is its newest release. -->
+        <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>org.apache.spark</groupId>
-        <artifactId>spark-sql_${scala.line}</artifactId>
+        <artifactId>spark-sql_2.13</artifactId>
         <version>${spark.version}</version>
         <scope>provided</scope>
-      </dependency>
-      <!-- MLlib is for tests and benchmarks only; these keep the rest of Spark at one version. -->
-      <dependency>
-        <groupId>org.apache.spark</groupId>
-        <artifactId>spark-core_${scala.line}</artifactId>
-        <version>${spark.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.spark</groupId>
-        <artifactId>spark-tags_${scala.line}</artifactId>
-        <version>${spark.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.scala-lang</groupId>
-        <artifactId>scala-library</artifactId>
-        <version>${scala.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
-        <version>2.0.17</version>
+        <version>2.0.20</version>
       </dependency>
       <dependency>
         <groupId>io.gpufn</groupId>
@@ -96,7 +72,7 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.0</version>
+      <version>1.0.1</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -114,8 +90,29 @@
 
   <build>
     <directory>${project.basedir}/${build.folder}</directory>
-    <sourceDirectory>${project.basedir}/${sources.folder}/main/java</sourceDirectory>
-    <testSourceDirectory>${project.basedir}/${sources.folder}/test/java</testSourceDirectory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>25</version>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -147,7 +144,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.6.1</version>
+          <version>3.7.0</version>
           <configuration>
             <argLine>@${config.dir}/spark-jvm.args -Xmx4g -XX:+UseParallelGC</argLine>
             <systemPropertyVariables>
@@ -160,14 +157,14 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
+          <version>3.12.0</version>
           <configuration>
             <java>
               <includes>
                 <include>src/**/*.java</include>
               </includes>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>2.0.0</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -178,79 +175,12 @@
 
   <profiles>
     <profile>
-      <id>spark-3.5</id>
-      <properties>
-        <spark.version>3.5.10</spark.version>
-        <spark.line>3.5</spark.line>
-        <scala.version>2.12.18</scala.version>
-        <mllib.version>${spark.version}</mllib.version>
-        <build.folder>target/spark-3.5</build.folder>
-        <scala.line>2.12</scala.line>
-        <shims.4.0>before</shims.4.0>
-        <shims.4.1>before</shims.4.1>
-        <sources.folder>${build.folder}/renamed</sources.folder>
-      </properties>
-      <build>
-        <plugins>
-          <!-- Java has no type aliases, so the types that have other names here are renamed in a copy. -->
-          <plugin>
-            <artifactId>maven-antrun-plugin</artifactId>
-            <version>3.2.0</version>
-            <executions>
-              <execution>
-                <phase>generate-sources</phase>
-                <goals>
-                  <goal>run</goal>
-                </goals>
-                <configuration>
-                  <target>
-                    <delete dir="${sources.folder}"/>
-                    <copy todir="${sources.folder}" preservelastmodified="true" encoding="UTF-8">
-                      <fileset dir="src" includes="**/*.java" erroronmissingdir="false"/>
-                      <filterchain>
-                        <replaceregex pattern="scala\.collection\.immutable\.(Seq|IndexedSeq)\b" replace="scala.collection.\1" flags="g"/>
-                        <replacestring from="org.apache.spark.sql.classic." to="org.apache.spark.sql."/>
-                      </filterchain>
-                    </copy>
-                  </target>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <id>spark-4.0</id>
-      <properties>
-        <spark.version>4.0.5</spark.version>
-        <spark.line>4.0</spark.line>
-        <scala.version>2.13.16</scala.version>
-        <mllib.version>${spark.version}</mllib.version>
-        <build.folder>target/spark-4.0</build.folder>
-        <shims.4.1>before</shims.4.1>
-      </properties>
-    </profile>
-    <profile>
       <id>spark-4.2</id>
       <properties>
-        <spark.version>4.2.1</spark.version>
+        <!-- Not 4.2.1: the RAPIDS Accelerator runs on no Spark after 4.2.0. -->
+        <spark.version>4.2.0</spark.version>
         <spark.line>4.2</spark.line>
-        <scala.version>2.13.18</scala.version>
-        <mllib.version>${spark.version}</mllib.version>
         <build.folder>target/spark-4.2</build.folder>
-        <shims.4.2>since</shims.4.2>
-      </properties>
-    </profile>
-    <profile>
-      <id>spark-4.3</id>
-      <properties>
-        <spark.version>4.3.0</spark.version>
-        <spark.line>4.3</spark.line>
-        <scala.version>2.13.18</scala.version>
-        <mllib.version>${spark.version}</mllib.version>
-        <build.folder>target/spark-4.3</build.folder>
-        <shims.4.2>since</shims.4.2>
       </properties>
     </profile>
     <!-- Formatter and linter on all code; Error Prone with NullAway on the sources. -->
@@ -284,7 +214,7 @@
               <dependency>
                 <groupId>com.puppycrawl.tools</groupId>
                 <artifactId>checkstyle</artifactId>
-                <version>12.3.1</version>
+                <version>14.6.0</version>
               </dependency>
             </dependencies>
             <executions>
@@ -314,7 +244,7 @@
                     <path>
                       <groupId>com.google.errorprone</groupId>
                       <artifactId>error_prone_core</artifactId>
-                      <version>2.42.0</version>
+                      <version>2.54.0</version>
                     </path>
                     <path>
                       <groupId>com.uber.nullaway</groupId>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.gpufn</groupId>
     <artifactId>gpufn-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>gpufn-cudf-api</artifactId>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.gpufn</groupId>
     <artifactId>gpufn-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>gpufn-examples</artifactId>
@@ -18,7 +18,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_${scala.line}</artifactId>
+      <artifactId>spark-sql_2.13</artifactId>
     </dependency>
   </dependencies>
 

@@ -4,14 +4,14 @@
   <parent>
     <groupId>io.gpufn</groupId>
     <artifactId>gpufn-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>gpufn-spark</artifactId>
   <description>The jar that users install: extension class and Java DataFrame API</description>
 
   <properties>
-    <jar.name>gpufn-spark-${spark.line}_${scala.line}</jar.name>
+    <jar.name>gpufn-spark-${spark.line}_2.13</jar.name>
   </properties>
 
   <dependencies>
@@ -24,7 +24,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_${scala.line}</artifactId>
+      <artifactId>spark-sql_2.13</artifactId>
     </dependency>
   </dependencies>
 

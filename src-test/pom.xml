@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.gpufn</groupId>
     <artifactId>gpufn-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>gpufn-tests</artifactId>
@@ -42,12 +42,12 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_${scala.line}</artifactId>
+      <artifactId>spark-sql_2.13</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-mllib_${scala.line}</artifactId>
-      <version>${mllib.version}</version>
+      <artifactId>spark-mllib_2.13</artifactId>
+      <version>${spark.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- Spark testing base without ScalaTest, and the two libraries that its Java suites load. -->

@@ -4,18 +4,13 @@
   <parent>
     <groupId>io.gpufn</groupId>
     <artifactId>gpufn-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>gpufn-udfs</artifactId>
   <description>Feeds Spark's values and cuDF's columns to the kernels; the Java UDFs</description>
 
   <dependencies>
-    <dependency>
-      <groupId>io.gpufn</groupId>
-      <artifactId>gpufn-shims</artifactId>
-      <version>${project.version}</version>
-    </dependency>
     <dependency>
       <groupId>io.gpufn</groupId>
       <artifactId>gpufn-kernels</artifactId>
@@ -29,7 +24,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_${scala.line}</artifactId>
+      <artifactId>spark-sql_2.13</artifactId>
     </dependency>
     <dependency>
       <groupId>io.gpufn</groupId>
@@ -39,4 +34,13 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
+  </build>
 </project>

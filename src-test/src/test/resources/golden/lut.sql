@@ -40,7 +40,7 @@ SELECT k, in_static_lut(k, array('', 'héllo wörld, at some length', "') --")) 
 --> | true
 --> héllo wörld, at some length | true
 --> héllo | false
-SELECT in_static_lut('ABC' COLLATE UTF8_LCASE, array('abc')), in_static_lut('Ä', array('a' COLLATE UNICODE_CI_AI)), in_static_lut('a  ' COLLATE UTF8_BINARY_RTRIM, array('a')) /* Spark 4 */;
+SELECT in_static_lut('ABC' COLLATE UTF8_LCASE, array('abc')), in_static_lut('Ä', array('a' COLLATE UNICODE_CI_AI)), in_static_lut('a  ' COLLATE UTF8_BINARY_RTRIM, array('a'));
 --> true | true | true
 SELECT in_static_lut((1, NULL), array((1, int(NULL)))), in_static_lut(array(1, 2), array(array(1), array(1, 2))), in_static_lut(X'00', array(X''));
 --> true | true | false
@@ -80,7 +80,7 @@ SELECT static_lut_get(id, (SELECT id, array(id, NULL) FROM range(1))), static_lu
 -- Errors.
 SELECT static_lut_get(1, (SELECT least(id, 41), id FROM range(43)));
 --> error: static_lut_get ... two different values ... 41L
-SELECT static_lut_get('x', (SELECT k COLLATE UTF8_LCASE, v FROM VALUES ('Ab', 1), ('aB', 2) t(k, v))) /* Spark 4 */;
+SELECT static_lut_get('x', (SELECT k COLLATE UTF8_LCASE, v FROM VALUES ('Ab', 1), ('aB', 2) t(k, v)));
 --> error: two different values ... 'Ab'
 SELECT in_static_lut(id, array(id)) FROM range(2);
 --> error: NON_FOLDABLE_INPUT ... `set`

@@ -16,7 +16,7 @@ SELECT one_hot(x, array('ash', 'elm', 'oak')) FROM VALUES ('oak') t(x);
 SELECT one_hot(array('elm', 'oak'), (SELECT * FROM VALUES ('oak'), ('ash'), (NULL), ('elm'), ('oak')), format => 'index'),
   one_hot('elm', (SELECT array('oak', 'elm')));
 --> [1,2] | [0.0,1.0]
-SELECT one_hot(double('NaN'), array(0d, double('NaN'))), one_hot('ELM' COLLATE UTF8_LCASE, array('ash', 'elm')), one_hot(DATE'2020-01-02', array(DATE'2020-01-02')) /* Spark 4 */;
+SELECT one_hot(double('NaN'), array(0d, double('NaN'))), one_hot('ELM' COLLATE UTF8_LCASE, array('ash', 'elm')), one_hot(DATE'2020-01-02', array(DATE'2020-01-02'));
 --> [0.0,1.0] | [0.0,1.0] | [1.0]
 
 SELECT one_cold(s) FROM VALUES (array(0.1d, 0.7d, 0.7d)), (array(NULL, -2d, -1d)), (array(-1d, 0d)) t(s);
@@ -34,7 +34,7 @@ FROM VALUES ('b'), ('z') t(x);
 
 SELECT one_hot_labels(x) FROM VALUES (1d), (double('NaN')), (double('-0.0')), (NULL), (0d), (double('NaN')) t(x);
 --> [0.0,1.0,NaN]
-SELECT size(one_hot_labels(x COLLATE UTF8_LCASE)) FROM VALUES ('a'), ('A'), ('b') t(x) /* Spark 4 */;
+SELECT size(one_hot_labels(x COLLATE UTF8_LCASE)) FROM VALUES ('a'), ('A'), ('b') t(x);
 --> 2
 SELECT one_hot_matmul(i, array(array(1f, 2f), array(3f, NULL))) FROM VALUES (array(1, NULL, 0)), (NULL) t(i);
 --> [[3.0,null],null,[1.0,2.0]]

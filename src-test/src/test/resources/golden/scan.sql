@@ -16,7 +16,7 @@ FROM VALUES (array(1, 2, NULL, 4, 5), array(false, NULL, true, false, true)) t(a
 --> [1,3,null,4,5] | [11,13,10,14,15] | [null,1,null,null,null] | [3,2,null,9,5]
 SELECT prefix_scan(array(1, 2), reset => true), prefix_scan(array(1, 2), exclusive => true, initial => 0), prefix_scan(array(1f, NULL), 'max', initial => 2);
 --> [1,2] | [0,1] | [2.0,2.0]
-SELECT prefix_scan(array(1d, double('NaN'), 0d), 'max'), prefix_scan(array(double('NaN'), 1d), 'min'), prefix_scan(array('b', 'A', 'c' COLLATE UTF8_LCASE), 'min') /* Spark 4 */;
+SELECT prefix_scan(array(1d, double('NaN'), 0d), 'max'), prefix_scan(array(double('NaN'), 1d), 'min'), prefix_scan(array('b', 'A', 'c' COLLATE UTF8_LCASE), 'min');
 --> [1.0,NaN,NaN] | [NaN,1.0] | ["b","A","A"]
 SELECT prefix_scan(array(1.10, 2.25), floor => 2), prefix_scan(array(array(1), NULL), 'fill'), prefix_scan(array(INTERVAL 1 DAY, INTERVAL 2 DAY))[1] = INTERVAL 3 DAY;
 --> [2.00,4.25] | [[1],[1]] | true
@@ -47,7 +47,7 @@ SELECT prefix_scan(1, weight => t - lag(t) OVER (ORDER BY t)) OVER (ORDER BY t) 
 --> 1
 --> 3
 --> 10
-SELECT prefix_scan(a, 'fill') OVER (ORDER BY t), prefix_scan(m, 'fill') OVER (ORDER BY t) FROM VALUES (1, array(1), map('k', 1)), (2, NULL, NULL) t(t, a, m) /* Spark 4 */ /* extension */;
+SELECT prefix_scan(a, 'fill') OVER (ORDER BY t), prefix_scan(m, 'fill') OVER (ORDER BY t) FROM VALUES (1, array(1), map('k', 1)), (2, NULL, NULL) t(t, a, m) /* extension */;
 --> [1] | {"k":1}
 --> [1] | {"k":1}
 SELECT prefix_scan(1) OVER (ORDER BY id > 9) FROM range(3);

@@ -3,10 +3,9 @@ package io.gpufn;
 import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 
+import io.gpufn.bridge.SparkVersion;
 import io.gpufn.catalyst.Installation;
 import io.gpufn.catalyst.shuffle.TableSample;
-import io.gpufn.shims.Spark40;
-import io.gpufn.shims.SparkVersion;
 import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -34,7 +33,7 @@ public final class GpuFn {
 
   /** Whether the key is in a Dataset of one column, which each query reads afresh. */
   public static Column inStaticLut(Column key, Dataset<?> set) {
-    return inStaticLut(key, Spark40.scalar(set));
+    return inStaticLut(key, set.scalar());
   }
 
   /** Whether the key is in a table that is built already. */
@@ -49,7 +48,7 @@ public final class GpuFn {
 
   /** The key's value in a Dataset of two columns, or NULL. */
   public static Column staticLutGet(Column key, Dataset<?> pairs) {
-    return staticLutGet(key, Spark40.scalar(pairs));
+    return staticLutGet(key, pairs.scalar());
   }
 
   /** The key's value in a table that is built already, or NULL. */
@@ -73,7 +72,7 @@ public final class GpuFn {
 
   /** Encodes by a Dataset's distinct labels, ascending, or by the one array that it holds. */
   public static Column oneHot(Column x, Dataset<?> labels, OneHotOptions options) {
-    return oneHot(x, Spark40.scalar(labels), options);
+    return oneHot(x, labels.scalar(), options);
   }
 
   /** The position of the first largest score; NULL where nothing is hot. */
@@ -88,7 +87,7 @@ public final class GpuFn {
 
   /** The label of the first largest score, from labels given as for {@link #oneHot}. */
   public static Column oneCold(Column scores, Dataset<?> labels) {
-    return oneCold(scores, Spark40.scalar(labels));
+    return oneCold(scores, labels.scalar());
   }
 
   /** An aggregate: the distinct non-NULL values, ascending. */
@@ -103,7 +102,7 @@ public final class GpuFn {
 
   /** The vector of {@code index} in a Dataset of (index, vector). */
   public static Column oneHotMatmul(Column index, Dataset<?> weights) {
-    return oneHotMatmul(index, Spark40.scalar(weights));
+    return oneHotMatmul(index, weights.scalar());
   }
 
   /** An aggregate: for each index below {@code depth}, the sum of its vectors. */

@@ -1,7 +1,7 @@
 package io.gpufn;
 
+import io.gpufn.bridge.SparkVersion;
 import io.gpufn.catalyst.Installation;
-import io.gpufn.shims.SparkVersion;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;

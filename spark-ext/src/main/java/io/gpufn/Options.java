@@ -31,10 +31,9 @@ public abstract class Options<T extends Options<T>> {
   final Column[] after(Column... positional) {
     Stream<Column> named =
         values.entrySet().stream()
-            .map(
-                entry ->
-                    functions.named_struct(
-                        functions.lit(entry.getKey() + Arguments.NAMED), entry.getValue()));
+            .map(entry ->
+                functions.named_struct(
+                    functions.lit(entry.getKey() + Arguments.NAMED), entry.getValue()));
     return Stream.concat(Stream.of(positional), named).toArray(Column[]::new);
   }
 }

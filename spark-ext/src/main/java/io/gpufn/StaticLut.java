@@ -4,11 +4,11 @@ import io.gpufn.bridge.SharedTable;
 import io.gpufn.catalyst.lut.BuiltTableLiteral;
 import io.gpufn.catalyst.lut.BuiltTables;
 import io.gpufn.kernels.lut.KeySet;
-import io.gpufn.shims.Spark40;
 import io.gpufn.udf.BuiltTable;
 import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -57,7 +57,7 @@ public final class StaticLut implements BuiltTable, AutoCloseable {
   }
 
   Column asArgument() {
-    return Spark40.column(new BuiltTableLiteral(this));
+    return ExpressionUtils.column(new BuiltTableLiteral(this));
   }
 
   @Override

@@ -118,17 +118,17 @@ class DataFrameApiTest extends JavaDataFrameSuiteBase {
       delimiter = '|',
       textBlock =
           """
-      prefix_scan(array(1Y))                | array<bigint>
-      prefix_scan(array(1f))                | array<double>
-      prefix_scan(array(1.25))              | array<decimal(13,2)>
-      prefix_scan(array(1Y), 'max')         | array<tinyint>
-      prefix_scan(array(1), weight => 2)    | array<bigint>
-      prefix_scan(array(1), weight => 0.9)  | array<double>
-      prefix_scan(array(1.5), 'product')    | array<double>
-      approx_topk(array(1f), 1)             | array<struct<value:float,index:int>>
-      one_hot(array(1), 2)                  | array<array<float>>
-      shuffle_sample(3, 1)                  | array<bigint>
-      """)
+          prefix_scan(array(1Y))                | array<bigint>
+          prefix_scan(array(1f))                | array<double>
+          prefix_scan(array(1.25))              | array<decimal(13,2)>
+          prefix_scan(array(1Y), 'max')         | array<tinyint>
+          prefix_scan(array(1), weight => 2)    | array<bigint>
+          prefix_scan(array(1), weight => 0.9)  | array<double>
+          prefix_scan(array(1.5), 'product')    | array<double>
+          approx_topk(array(1f), 1)             | array<struct<value:float,index:int>>
+          one_hot(array(1), 2)                  | array<array<float>>
+          shuffle_sample(3, 1)                  | array<bigint>
+          """)
   void resultsHaveTheirDocumentedTypes(String sql, String type) {
     assertThat(rows.selectExpr(sql).schema().apply(0).dataType().catalogString()).isEqualTo(type);
   }

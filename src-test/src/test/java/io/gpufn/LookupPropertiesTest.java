@@ -65,11 +65,10 @@ class LookupPropertiesTest extends InEveryMode {
       String key = KEYS.get(i);
       String members =
           IntStream.range(0, rows)
-              .mapToObj(
-                  id ->
-                      id == 5
-                          ? "NULL"
-                          : key.replaceAll("\\bn\\b", "int(pmod(hash(" + id + "L), 60) - 20)"))
+              .mapToObj(id ->
+                  id == 5
+                      ? "NULL"
+                      : key.replaceAll("\\bn\\b", "int(pmod(hash(" + id + "L), 60) - 20)"))
               .collect(Collectors.joining(", "));
       String list = "k" + i + " IN (" + members + ")";
       // Spark's own answer for a long list of floats depends on how it evaluates it.

@@ -203,17 +203,15 @@ class LookupTablesTest {
                         "SELECT filter(array(id), x -> in_static_lut(x, (SELECT xxhash64(id) FROM range(999)))) FROM range(1)")
                     .collect(),
             () -> StaticLut.of(spark.range(999).selectExpr("xxhash64(id)")));
-    uses.forEach(
-        use ->
-            assertThat(TestSpark.messages(catchThrowable(use))).contains(LIMIT + " (1024 bytes)"));
+    uses.forEach(use ->
+        assertThat(TestSpark.messages(catchThrowable(use))).contains(LIMIT + " (1024 bytes)"));
     assertThat(
             TestSpark.messages(
-                catchThrowable(
-                    () ->
-                        spark
-                            .sql(
-                                "SELECT static_lut_get(id, (SELECT least(id, 998), id FROM range(1000))) FROM range(1)")
-                            .collect())))
+                catchThrowable(() ->
+                    spark
+                        .sql(
+                            "SELECT static_lut_get(id, (SELECT least(id, 998), id FROM range(1000))) FROM range(1)")
+                        .collect())))
         .contains("two different values", "998L");
   }
 
@@ -227,12 +225,12 @@ class LookupTablesTest {
             TestSpark.sorted(
                 spark.sql(
                     """
-        SELECT trim(c), c IN ('a', 'b     ', ' c'), in_static_lut(c, array('a', 'b     ', ' c')),
-          in_static_lut(c, (SELECT s FROM codes)), static_lut_get(c, map('b ', 7)),
-          one_hot(c, array('b', 'a', 'c'), format => 'index'),
-          one_hot(c, (SELECT c FROM codes), format => 'index'), in_static_lut(s, array('b'))
-        FROM codes
-        """)))
+                    SELECT trim(c), c IN ('a', 'b     ', ' c'), in_static_lut(c, array('a', 'b     ', ' c')),
+                      in_static_lut(c, (SELECT s FROM codes)), static_lut_get(c, map('b ', 7)),
+                      one_hot(c, array('b', 'a', 'c'), format => 'index'),
+                      one_hot(c, (SELECT c FROM codes), format => 'index'), in_static_lut(s, array('b'))
+                    FROM codes
+                    """)))
         .containsExactly(
             "NULL\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL\tfalse",
             "a\ttrue\ttrue\ttrue\tNULL\t1\t0\tfalse",

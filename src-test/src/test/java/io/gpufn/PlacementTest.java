@@ -129,12 +129,11 @@ class PlacementTest {
         .containsExactly("true", "true");
     assertThat(
             TestSpark.messages(
-                catchThrowable(
-                    () ->
-                        spark
-                            .sql(
-                                "SELECT sum(CASE WHEN id < 6 THEN one_hot(id, 5, format => 'index') END) FROM t")
-                            .collect())))
+                catchThrowable(() ->
+                    spark
+                        .sql(
+                            "SELECT sum(CASE WHEN id < 6 THEN one_hot(id, 5, format => 'index') END) FROM t")
+                        .collect())))
         .contains("`one_hot`", "but got 5L");
   }
 

@@ -95,7 +95,8 @@ class QueryShapesTest {
 
   /** Small files pass for large ones, so that every rewrite applies. */
   private final SparkSession spark =
-      TestSpark.session("spark.sql.sources.fileCompressionFactor", 1e5);
+      TestSpark.session(
+          "spark.gpufn.rewrites.enabled", true, "spark.sql.sources.fileCompressionFactor", 1e5);
 
   private final SparkSession plain =
       TestSpark.session(

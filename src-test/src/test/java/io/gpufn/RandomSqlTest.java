@@ -81,11 +81,10 @@ class RandomSqlTest {
 
   private String expand(String text) {
     return WORD.matcher(text)
-        .replaceAll(
-            word -> {
-              String[] choices = GRAMMAR.get(word.group(1)).split("\\|", -1);
-              return Matcher.quoteReplacement(expand(choices[random.nextInt(choices.length)]));
-            });
+        .replaceAll(word -> {
+          String[] choices = GRAMMAR.get(word.group(1)).split("\\|", -1);
+          return Matcher.quoteReplacement(expand(choices[random.nextInt(choices.length)]));
+        });
   }
 
   private static void defineTables(SparkSession spark, String path) {

@@ -29,11 +29,10 @@ class RapidsPlanTest {
 
   private static SparkSession start(String... extensions) {
     SparkSession.getDefaultSession()
-        .foreach(
-            session -> {
-              session.stop();
-              return null;
-            });
+        .foreach(session -> {
+          session.stop();
+          return null;
+        });
     TestSpark.useMutableClassLoader();
     SparkSession spark =
         SparkSession.builder()
@@ -69,14 +68,13 @@ class RapidsPlanTest {
     assertThat(root.nodeName()).isEqualTo("GpuColumnarToRow");
     root.children()
         .head()
-        .foreach(
-            operator -> {
-              assertThat(operator.nodeName())
-                  .as(plan)
-                  .startsWith("Gpu")
-                  .isNotEqualTo("GpuColumnarToRow");
-              return BoxedUnit.UNIT;
-            });
+        .foreach(operator -> {
+          assertThat(operator.nodeName())
+              .as(plan)
+              .startsWith("Gpu")
+              .isNotEqualTo("GpuColumnarToRow");
+          return BoxedUnit.UNIT;
+        });
   }
 
   @ParameterizedTest

@@ -51,9 +51,8 @@ class RegisterTest {
             () -> spark.sql("SELECT filter(array(1), x -> in_static_lut(x, (SELECT 1)))"))
         .hasMessageContaining(
             "Subquery expressions are not supported within higher-order functions");
-    assertThatThrownBy(
-            () ->
-                spark.sql("SELECT prefix_scan(array(id), 'fill') OVER (ORDER BY id) FROM range(1)"))
+    assertThatThrownBy(() ->
+            spark.sql("SELECT prefix_scan(array(id), 'fill') OVER (ORDER BY id) FROM range(1)"))
         .hasMessageContainingAll(
             "prefix_scan(array(id), fill)", "not supported within a window function");
   }

@@ -24,11 +24,10 @@ class SettingsPageTest {
             | Setting | Values | Default | Meaning |
             |---|---|---|---|
             """);
-    Settings.ALL.forEach(
-        each ->
-            page.append(
-                "| `%s` | %s | `%s` | %s |\n"
-                    .formatted(each.key(), each.values(), each.defaultText(), each.meaning())));
+    Settings.ALL.forEach(each ->
+        page.append(
+            "| `%s` | %s | `%s` | %s |\n"
+                .formatted(each.key(), each.values(), each.defaultText(), each.meaning())));
     Path file = Path.of(System.getProperty("gpufn.root"), "docs/settings.md");
     if (Boolean.getBoolean("gpufn.test.regenerate")) {
       Files.writeString(file, page);

@@ -115,12 +115,11 @@ class TableSampleTest {
             .toDF()
             .javaRDD()
             .glom()
-            .flatMap(
-                rows -> {
-                  List<Row> shuffled = new ArrayList<>(rows);
-                  Collections.shuffle(shuffled);
-                  return shuffled.iterator();
-                });
+            .flatMap(rows -> {
+              List<Row> shuffled = new ArrayList<>(rows);
+              Collections.shuffle(shuffled);
+              return shuffled.iterator();
+            });
     JavaRDD<Row> sample =
         GpuFn.shuffleSample(
                 spark.createDataFrame(reordering, StructType.fromDDL("id BIGINT")), 100, 5)

@@ -108,19 +108,17 @@ class WindowScanTest {
   /** One large group among small ones; ties and NULLs in the order key. */
   private static List<Row> rows(Random random, int count, boolean unitWeights) {
     return IntStream.range(0, count)
-        .mapToObj(
-            id ->
-                RowFactory.create(
-                    id,
-                    random.nextInt(3) > 0 ? "large" : sometimes(random, "g" + random.nextInt(9)),
-                    sometimes(random, random.nextInt(count / 2)),
-                    sometimes(random, random.nextInt(20) * 2L - 19),
-                    sometimes(
-                        random,
-                        unitWeights ? random.nextInt(2) * 2L - 1 : random.nextInt(8) * 2L - 7),
-                    sometimes(random, random.nextInt(150) == 0),
-                    sometimes(random, -90L - random.nextInt(9)),
-                    90L + random.nextInt(9)))
+        .mapToObj(id ->
+            RowFactory.create(
+                id,
+                random.nextInt(3) > 0 ? "large" : sometimes(random, "g" + random.nextInt(9)),
+                sometimes(random, random.nextInt(count / 2)),
+                sometimes(random, random.nextInt(20) * 2L - 19),
+                sometimes(
+                    random, unitWeights ? random.nextInt(2) * 2L - 1 : random.nextInt(8) * 2L - 7),
+                sometimes(random, random.nextInt(150) == 0),
+                sometimes(random, -90L - random.nextInt(9)),
+                90L + random.nextInt(9)))
         .toList();
   }
 
@@ -187,18 +185,16 @@ class WindowScanTest {
       Comparator<Integer> ascending = Comparator.nullsFirst(Comparator.naturalOrder());
       List<Row> sorted =
           rows.stream()
-              .map(
-                  row ->
-                      grouped
-                          ? row
-                          : RowFactory.create(
-                              IntStream.range(0, 8)
-                                  .mapToObj(i -> i == 1 ? null : row.get(i))
-                                  .toArray()))
-              .<Row>map(
-                  row ->
-                      new GenericRowWithSchema(
-                          IntStream.range(0, 8).mapToObj(row::get).toArray(), SCHEMA))
+              .map(row ->
+                  grouped
+                      ? row
+                      : RowFactory.create(
+                          IntStream.range(0, 8)
+                              .mapToObj(i -> i == 1 ? null : row.get(i))
+                              .toArray()))
+              .<Row>map(row ->
+                  new GenericRowWithSchema(
+                      IntStream.range(0, 8).mapToObj(row::get).toArray(), SCHEMA))
               .sorted(
                   Comparator.<Row, String>comparing(row -> String.valueOf(row.get(1)))
                       .thenComparing(
@@ -259,13 +255,12 @@ class WindowScanTest {
             "1d, pow(2, 700), pow(2, -700), pow(2, -700), pow(2, 700), 3d",
             "prefix_scan(x, floor => 0)",
             "5, -" + big + ", -" + big + ", " + big + ", 1, 1, 7");
-    cases.forEach(
-        (call, values) -> {
-          List<String> loop = scanned(session(1, false), call, values);
-          for (int partitions : new int[] {2, 3, 4}) {
-            assertThat(scanned(session(partitions, false), call, values)).as(call).isEqualTo(loop);
-          }
-        });
+    cases.forEach((call, values) -> {
+      List<String> loop = scanned(session(1, false), call, values);
+      for (int partitions : new int[] {2, 3, 4}) {
+        assertThat(scanned(session(partitions, false), call, values)).as(call).isEqualTo(loop);
+      }
+    });
     SparkSession ansi = session(3, false);
     ansi.conf().set("spark.sql.ansi.enabled", true);
     assertThat(
@@ -290,13 +285,12 @@ class WindowScanTest {
             .range(400)
             .repartition(3)
             .javaRDD()
-            .mapPartitions(
-                ids -> {
-                  List<Row> rows = new ArrayList<>();
-                  ids.forEachRemaining(id -> rows.add(RowFactory.create(id % 3, id)));
-                  Collections.shuffle(rows);
-                  return rows.iterator();
-                });
+            .mapPartitions(ids -> {
+              List<Row> rows = new ArrayList<>();
+              ids.forEachRemaining(id -> rows.add(RowFactory.create(id % 3, id)));
+              Collections.shuffle(rows);
+              return rows.iterator();
+            });
     spark
         .createDataFrame(unordered, StructType.fromDDL("ts BIGINT, x BIGINT"))
         .createOrReplaceTempView("t");
@@ -406,11 +400,10 @@ class WindowScanTest {
         spark
             .sql(sql)
             .javaRDD()
-            .mapPartitions(
-                all -> {
-                  all.forEachRemaining(row -> {});
-                  return List.of(TaskContext.get().taskMetrics().diskBytesSpilled()).iterator();
-                })
+            .mapPartitions(all -> {
+              all.forEachRemaining(row -> {});
+              return List.of(TaskContext.get().taskMetrics().diskBytesSpilled()).iterator();
+            })
             .collect();
     assertThat(Collections.max(spilled)).isPositive();
   }
@@ -432,20 +425,19 @@ class WindowScanTest {
         session(1, false)
             .sql("SELECT id, prefix_scan(1) OVER (ORDER BY id) FROM range(60000)")
             .javaRDD()
-            .mapPartitions(
-                rows -> {
-                  long seen = 0;
-                  long wrong = 0;
-                  while (rows.hasNext()) {
-                    wrong += Math.abs(rows.next().getLong(1) - ++seen);
-                    if (seen == 1) {
-                      MemoryConsumer greedy = new Greedy();
-                      greedy.freeMemory(greedy.acquireMemory(Long.MAX_VALUE / 2));
-                    }
-                  }
-                  long spilled = TaskContext.get().taskMetrics().diskBytesSpilled();
-                  return List.of(wrong == 0 && seen == 60_000 && spilled > 0).iterator();
-                })
+            .mapPartitions(rows -> {
+              long seen = 0;
+              long wrong = 0;
+              while (rows.hasNext()) {
+                wrong += Math.abs(rows.next().getLong(1) - ++seen);
+                if (seen == 1) {
+                  MemoryConsumer greedy = new Greedy();
+                  greedy.freeMemory(greedy.acquireMemory(Long.MAX_VALUE / 2));
+                }
+              }
+              long spilled = TaskContext.get().taskMetrics().diskBytesSpilled();
+              return List.of(wrong == 0 && seen == 60_000 && spilled > 0).iterator();
+            })
             .collect();
     assertThat(right).containsExactly(true);
   }

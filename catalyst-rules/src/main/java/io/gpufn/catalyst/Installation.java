@@ -12,14 +12,13 @@ import io.gpufn.catalyst.scan.WindowArgument;
 import io.gpufn.catalyst.table.LambdaSubqueries;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
-import io.gpufn.shims.Spark40;
-import io.gpufn.shims.Spark42;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.classic.SparkSession;
@@ -53,8 +52,8 @@ public final class Installation {
     }
     Set<String> names =
         Functions.SCALAR.stream().map(SqlFunction::name).collect(Collectors.toSet());
-    Spark40.injectEarlyRule(extensions, LambdaSubqueries.hoisting(names));
-    Spark40.injectEarlyRule(extensions, WindowArgument.marking());
+    extensions.injectHintResolutionRule(_ -> LambdaSubqueries.hoisting(names));
+    extensions.injectHintResolutionRule(_ -> WindowArgument.marking());
     extensions.injectResolutionRule(session -> LambdaSubqueries.restoring());
     extensions.injectPostHocResolutionRule(session -> LambdaSubqueries.unveiling());
     extensions.injectPostHocResolutionRule(session -> Scala.asRule(ScanWindowFunction::check));
@@ -62,11 +61,10 @@ public final class Installation {
     extensions.injectColumnar(session -> new Placing((SparkSession) session));
     // The optimizer's last batch has no hook but the session's list of extra rules. Spark asks for
     // our other rules before it reads that list, for each query.
-    extensions.injectOptimizerRule(
-        session -> {
-          addLastRules((SparkSession) session);
-          return Scala.asRule(plan -> plan);
-        });
+    extensions.injectOptimizerRule(session -> {
+      addLastRules((SparkSession) session);
+      return Scala.asRule(plan -> plan);
+    });
   }
 
   /** What a running session can still take: no analyzer rules, and no columnar rule. */
@@ -79,7 +77,7 @@ public final class Installation {
       state
           .functionRegistry()
           .registerFunction(
-              Spark42.builtIn(function.name()),
+              FunctionRegistry$.MODULE$.builtinFunctionIdentifier(function.name()),
               function.help().info(function.name()),
               function::build);
     }
@@ -87,7 +85,7 @@ public final class Installation {
       state
           .tableFunctionRegistry()
           .registerFunction(
-              Spark42.builtIn(function.name()),
+              FunctionRegistry$.MODULE$.builtinFunctionIdentifier(function.name()),
               function.help().info(function.name()),
               function::build);
     }

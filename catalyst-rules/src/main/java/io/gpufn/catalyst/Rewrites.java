@@ -2,9 +2,9 @@ package io.gpufn.catalyst;
 
 import io.gpufn.catalyst.call.RapidsSwap;
 import io.gpufn.catalyst.exec.Placement;
-import io.gpufn.shims.Spark40;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.CollationKey;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
@@ -61,7 +61,7 @@ public final class Rewrites {
             || expression instanceof GetStructField
             || expression instanceof KnownFloatingPointNormalized
             || expression instanceof NormalizeNaNAndZero
-            || Spark40.isCollationKey(expression)
+            || expression instanceof CollationKey
             || (expression instanceof Cast cast
                 && Cast.canUpCast(cast.child().dataType(), cast.dataType()));
     return safe && expression.children().forall(Rewrites::neverFails);

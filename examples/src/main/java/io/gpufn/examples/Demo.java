@@ -102,16 +102,14 @@ public final class Demo {
         argument < args.length
             ? args[argument]
             : types.stream()
-                .flatMap(
-                    type ->
-                        Stream.of(file.schema().fields())
-                            .filter(field -> type.isInstance(field.dataType())))
+                .flatMap(type ->
+                    Stream.of(file.schema().fields())
+                        .filter(field -> type.isInstance(field.dataType())))
                 .map(StructField::name)
                 .findFirst()
-                .orElseThrow(
-                    () ->
-                        new IllegalArgumentException(
-                            args[0] + " has no " + what + " column: " + file.schema().toDDL()));
+                .orElseThrow(() ->
+                    new IllegalArgumentException(
+                        args[0] + " has no " + what + " column: " + file.schema().toDDL()));
     return col("`" + name.replace("`", "``") + "`");
   }
 

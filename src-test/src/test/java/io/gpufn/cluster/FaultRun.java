@@ -94,11 +94,10 @@ public final class FaultRun {
         .children()
         .skip(which)
         .findFirst()
-        .ifPresent(
-            executor -> {
-              executor.destroyForcibly();
-              count("executorsKilled", 1);
-            });
+        .ifPresent(executor -> {
+          executor.destroyForcibly();
+          count("executorsKilled", 1);
+        });
   }
 
   private synchronized void count(String name, long more) {

@@ -96,10 +96,9 @@ class InstallTest {
     try (Stream<Path> files = Files.walk(Submit.ROOT.resolve("spark-ext/target"), 2)) {
       other =
           files
-              .filter(
-                  file ->
-                      file.getFileName().toString().matches("gpufn-spark-.*\\.jar")
-                          && !file.equals(JAR))
+              .filter(file ->
+                  file.getFileName().toString().matches("gpufn-spark-.*\\.jar")
+                      && !file.equals(JAR))
               .sorted()
               .findFirst();
     }

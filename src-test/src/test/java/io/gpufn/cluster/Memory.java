@@ -24,12 +24,11 @@ record Memory(long driverHeap, long executorHeap, long deviceBytes) implements S
     return JavaSparkContext.fromSparkContext(spark.sparkContext())
         .parallelize(Collections.nCopies(8, 0), 8)
         .map(unused -> new Memory(driver, usedHeap(), Devices.heldBytes()))
-        .reduce(
-            (a, b) ->
-                new Memory(
-                    driver,
-                    Math.max(a.executorHeap, b.executorHeap),
-                    Math.max(a.deviceBytes, b.deviceBytes)));
+        .reduce((a, b) ->
+            new Memory(
+                driver,
+                Math.max(a.executorHeap, b.executorHeap),
+                Math.max(a.deviceBytes, b.deviceBytes)));
   }
 
   private static long usedHeap() {

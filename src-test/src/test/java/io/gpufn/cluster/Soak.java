@@ -37,11 +37,10 @@ public final class Soak {
           Questions.Question question = questions.all().get(query % questions.all().size());
           String backend = random.nextInt(4) == 0 ? "cpu" : "gpu";
           asked.add(
-              threads.submit(
-                  () ->
-                      assertThat(TestSpark.lines(questions.digest(question.sql(), backend)))
-                          .as(question.sql())
-                          .isEqualTo(question.answer())));
+              threads.submit(() ->
+                  assertThat(TestSpark.lines(questions.digest(question.sql(), backend)))
+                      .as(question.sql())
+                      .isEqualTo(question.answer())));
         }
         for (Future<?> answer : asked) {
           answer.get();
@@ -52,12 +51,11 @@ public final class Soak {
       }
       Memory first = history.get(0);
       assertThat(history)
-          .allSatisfy(
-              memory -> {
-                assertThat(memory.deviceBytes()).isZero();
-                assertThat(memory.driverHeap()).isLessThan(first.driverHeap() + HEAP_SLACK);
-                assertThat(memory.executorHeap()).isLessThan(first.executorHeap() + HEAP_SLACK);
-              });
+          .allSatisfy(memory -> {
+            assertThat(memory.deviceBytes()).isZero();
+            assertThat(memory.driverHeap()).isLessThan(first.driverHeap() + HEAP_SLACK);
+            assertThat(memory.executorHeap()).isLessThan(first.executorHeap() + HEAP_SLACK);
+          });
     } finally {
       threads.shutdownNow();
     }

@@ -16,8 +16,8 @@ import org.assertj.core.api.SoftAssertions;
  * Runs a golden file. Each statement ends in a semicolon and is followed by its rows, in any order,
  * as lines of {@code -->}; columns are separated by {@code " | "}. {@code --> error: a ... b}
  * expects an error whose text has each part. {@code --ansi>} and {@code --legacy>} hold in one mode
- * only, and a statement with the comment {@code Spark 4} is skipped on Spark 3, and one with {@code
- * extension} in a session that started without it.
+ * only, and a statement with the comment {@code extension} is skipped in a session that started
+ * without it.
  */
 public final class Golden {
   private static final Pattern STATEMENT =
@@ -30,8 +30,6 @@ public final class Golden {
     try (InputStream in = Golden.class.getResourceAsStream("/golden/" + name + ".sql")) {
       text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
     }
-    // Off by default in Spark 4.0.
-    spark.conf().set("spark.sql.collation.trim.enabled", true);
     SoftAssertions softly = new SoftAssertions();
     List<MatchResult> statements = STATEMENT.matcher(text).results().toList();
     assertThat(statements).hasSize((int) text.lines().filter(line -> line.endsWith(";")).count());
@@ -51,9 +49,8 @@ public final class Golden {
   }
 
   private static boolean applies(SparkSession spark, String sql) {
-    return !(sql.contains("/* Spark 4 */") && spark.version().startsWith("3."))
-        && (!sql.contains("/* extension */")
-            || Installation.hasExtension((org.apache.spark.sql.classic.SparkSession) spark));
+    return !sql.contains("/* extension */")
+        || Installation.hasExtension((org.apache.spark.sql.classic.SparkSession) spark);
   }
 
   private static void check(

@@ -2,8 +2,6 @@ package io.gpufn.bridge;
 
 import io.gpufn.kernels.Operation;
 import io.gpufn.kernels.lut.Lookup;
-import io.gpufn.shims.Spark40;
-import io.gpufn.shims.Spark41;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.types.AnsiIntervalType;
@@ -31,13 +29,7 @@ public record Call(
 
   public static Call of(
       String function, Operation operation, DataType resultType, DataType... argumentTypes) {
-    return new Call(
-        function,
-        operation,
-        List.of(argumentTypes),
-        Spark41.ofNullableResult(resultType),
-        null,
-        null);
+    return new Call(function, operation, List.of(argumentTypes), resultType, null, null);
   }
 
   public Call withTable(SharedTable table) {
@@ -64,13 +56,12 @@ public record Call(
   }
 
   private static boolean fitsCudf(DataType type) {
-    return !type.existsRecursively(
-        part ->
-            (part instanceof DecimalType && !Types.isFixedWidth(part))
-                || Spark40.isCollated(part)
-                || part instanceof UserDefinedType
-                || part instanceof TimestampNTZType
-                || part instanceof AnsiIntervalType
-                || part.typeName().startsWith("time("));
+    return !type.existsRecursively(part ->
+        (part instanceof DecimalType && !Types.isFixedWidth(part))
+            || Types.isCollated(part)
+            || part instanceof UserDefinedType
+            || part instanceof TimestampNTZType
+            || part instanceof AnsiIntervalType
+            || part.typeName().startsWith("time("));
   }
 }

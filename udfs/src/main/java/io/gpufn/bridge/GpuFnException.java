@@ -3,7 +3,6 @@ package io.gpufn.bridge;
 import org.apache.spark.SparkThrowable;
 
 /** An error that a gpufn function raises while a query runs. */
-@SuppressWarnings({"MissingOverride", "deprecation"}) // SparkThrowable's methods differ by version.
 public final class GpuFnException extends RuntimeException implements SparkThrowable {
   private static final long serialVersionUID = 1;
 
@@ -16,11 +15,8 @@ public final class GpuFnException extends RuntimeException implements SparkThrow
     this.sqlState = sqlState;
   }
 
+  @Override
   public String getCondition() {
-    return condition;
-  }
-
-  public String getErrorClass() {
     return condition;
   }
 
@@ -30,6 +26,7 @@ public final class GpuFnException extends RuntimeException implements SparkThrow
   }
 
   /** The default looks the condition up in Spark's own list. */
+  @Override
   public String getDefaultMessageTemplate() {
     return String.valueOf(getMessage());
   }

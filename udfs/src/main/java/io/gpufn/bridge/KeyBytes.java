@@ -3,7 +3,6 @@ package io.gpufn.bridge;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
-import io.gpufn.shims.Spark40;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
@@ -12,6 +11,7 @@ import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.CollationFactory;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StringType;
@@ -87,7 +87,10 @@ public final class KeyBytes {
       writeUnsigned(unscaled.longValue());
     } else if (layout.type() instanceof StringType type) {
       UTF8String text = (UTF8String) value;
-      writeBytes(layout.isCollated() ? Spark40.sortKey(type, text) : text.getBytes());
+      writeBytes(
+          layout.isCollated()
+              ? CollationFactory.fetchCollation(type.collationId()).sortKeyFunction.apply(text)
+              : text.getBytes());
     } else {
       writeBytes((byte[]) value);
     }

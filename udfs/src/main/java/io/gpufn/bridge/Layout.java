@@ -3,7 +3,6 @@ package io.gpufn.bridge;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
-import io.gpufn.shims.Spark40;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -65,7 +64,7 @@ public final class Layout implements Serializable {
     this.type = type;
     this.form = form;
     this.kind = kind;
-    this.isCollated = Spark40.isCollated(type);
+    this.isCollated = Types.isCollated(type);
     this.children = Stream.of(children).map(Layout::of).toArray(Layout[]::new);
   }
 

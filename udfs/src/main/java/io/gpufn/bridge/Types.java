@@ -9,10 +9,16 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
 
 /** Questions about Spark's types that several functions ask. */
 public final class Types {
   private Types() {}
+
+  /** Whether this is a string type whose equal values may have different bytes. */
+  public static boolean isCollated(DataType type) {
+    return type instanceof StringType text && !text.supportsBinaryEquality();
+  }
 
   /** How many arrays enclose the innermost type. */
   public static int nesting(DataType type) {

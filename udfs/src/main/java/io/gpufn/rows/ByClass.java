@@ -52,17 +52,15 @@ public final class ByClass extends ByKey {
   static Optional<Source> sourceOf(Operation operation) {
     if (operation instanceof ClassIndex index) {
       Integer none = index.nullForNoClass() ? null : ClassIndex.NO_CLASS;
-      return Optional.of(
-          (table, result) ->
-              new Results(index.classes(), 0, hot -> hot < 0 ? none : Integer.valueOf(hot)));
+      return Optional.of((table, result) ->
+          new Results(index.classes(), 0, hot -> hot < 0 ? none : Integer.valueOf(hot)));
     } else if (operation instanceof Chain chain
         && chain.first() instanceof ClassIndex
         && chain.second() instanceof Densify densify) {
       return Optional.of((table, result) -> dense(densify.classes(), table));
     } else if (operation instanceof Densify densify) {
-      return Optional.of(
-          (table, result) ->
-              dense(new Classes(densify.classes().width(table), Unknown.ZEROS), table));
+      return Optional.of((table, result) ->
+          dense(new Classes(densify.classes().width(table), Unknown.ZEROS), table));
     }
     return operation instanceof Source source ? Optional.of(source) : Optional.empty();
   }

@@ -1,10 +1,10 @@
 package io.gpufn.udf;
 
 import io.gpufn.bridge.Call;
+import io.gpufn.bridge.SparkVersion;
 import io.gpufn.cudf.RapidsUdfs;
 import io.gpufn.rows.CallRunner;
 import io.gpufn.rows.RowUdf;
-import io.gpufn.shims.SparkVersion;
 import java.io.Serializable;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;

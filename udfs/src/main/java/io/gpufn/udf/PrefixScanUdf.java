@@ -57,13 +57,12 @@ public final class PrefixScanUdf extends KernelUdf.Unary {
                 .anyMatch(n -> !(n instanceof Long || n instanceof Integer));
     List<Column> constants =
         options.values().stream()
-            .map(
-                value ->
-                    op.picks()
-                        ? Constants.column(element, List.of(value))
-                        : floating
-                            ? Constants.of(value.doubleValue())
-                            : Constants.of(value.longValue()))
+            .map(value ->
+                op.picks()
+                    ? Constants.column(element, List.of(value))
+                    : floating
+                        ? Constants.of(value.doubleValue())
+                        : Constants.of(value.longValue()))
             .toList();
     PrefixScan scan =
         new PrefixScan(

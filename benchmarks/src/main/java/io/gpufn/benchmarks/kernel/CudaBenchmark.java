@@ -47,21 +47,20 @@ public final class CudaBenchmark {
       System.out.println(
           "| Kernel | gpufn | Of copy bandwidth | Peers, and the ratio to each |\n|---|---|---|---|");
       CudaCases.all(n)
-          .forEach(
-              (name, make) -> {
-                CudaCases.Case work = make.get();
-                Timed ours = lease.run(Long.MAX_VALUE, scope -> time(lease, scope, work, n));
-                System.out.printf(
-                    Locale.ROOT,
-                    "| `%s` | %.3f ms | %.0f%% | %s |%n",
-                    name,
-                    ours.milliseconds,
-                    100 * work.bytes() / ours.milliseconds / copyRate,
-                    peers.stream()
-                        .filter(peer -> peer[0].equals(name))
-                        .map(ours::against)
-                        .collect(Collectors.joining("; ")));
-              });
+          .forEach((name, make) -> {
+            CudaCases.Case work = make.get();
+            Timed ours = lease.run(Long.MAX_VALUE, scope -> time(lease, scope, work, n));
+            System.out.printf(
+                Locale.ROOT,
+                "| `%s` | %.3f ms | %.0f%% | %s |%n",
+                name,
+                ours.milliseconds,
+                100 * work.bytes() / ours.milliseconds / copyRate,
+                peers.stream()
+                    .filter(peer -> peer[0].equals(name))
+                    .map(ours::against)
+                    .collect(Collectors.joining("; ")));
+          });
     }
   }
 
@@ -103,11 +102,10 @@ public final class CudaBenchmark {
     // The first run has uploaded any table, which stays.
     long free = next.get();
     double milliseconds =
-        medianMilliseconds(
-            () -> {
-              next.set(free);
-              lease.runAsGuest(pool, scope -> work.kernel().launch(scope, arguments));
-            });
+        medianMilliseconds(() -> {
+          next.set(free);
+          lease.runAsGuest(pool, scope -> work.kernel().launch(scope, arguments));
+        });
     Devices.evictAll();
     return new Timed(milliseconds, sum);
   }

@@ -82,10 +82,9 @@ final class CudaCases {
   }
 
   static Kernel tableless(Operation operation) {
-    return operation.kernel(
-        () -> {
-          throw new IllegalStateException("There is no table");
-        });
+    return operation.kernel(() -> {
+      throw new IllegalStateException("There is no table");
+    });
   }
 
   /** Half of the probes hit. Each reads a bucket of 32 bytes. */

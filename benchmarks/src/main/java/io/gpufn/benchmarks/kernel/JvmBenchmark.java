@@ -77,14 +77,13 @@ public class JvmBenchmark {
           result.getPrimaryResult().getScore();
     }
     System.out.println("| Kernel | gpufn | Peer | Ratio |\n|---|---|---|---|");
-    times.forEach(
-        (name, ms) ->
-            System.out.printf(
-                Locale.ROOT,
-                "| `%s` | %.1f ms | %.1f ms | %.1fx |%n",
-                name,
-                ms[0],
-                ms[1],
-                ms[1] / ms[0]));
+    times.forEach((name, ms) ->
+        System.out.printf(
+            Locale.ROOT,
+            "| `%s` | %.1f ms | %.1f ms | %.1fx |%n",
+            name,
+            ms[0],
+            ms[1],
+            ms[1] / ms[0]));
   }
 }

@@ -41,24 +41,23 @@ public final class PlanningBenchmark {
       spark.range(9).selectExpr("id", "id % 3 AS k").createOrReplaceTempView("t");
     }
     System.out.println("| Query | With gpufn | Without |\n|---|---|---|");
-    QUERIES.forEach(
-        (name, sql) -> {
-          long[][] nanos = new long[2][ROUNDS];
-          for (int turn = 0; turn < 2 * ROUNDS; turn++) {
-            // Each session goes first in every other round.
-            int which = (turn + turn / 2) % 2;
-            long start = System.nanoTime();
-            sessions.get(which).sql(sql).queryExecution().executedPlan();
-            nanos[which][turn / 2] = System.nanoTime() - start;
-          }
-          Stream.of(nanos).forEach(Arrays::sort);
-          System.out.printf(
-              Locale.ROOT,
-              "| %s | %.2f ms | %.2f ms |%n",
-              name,
-              nanos[0][ROUNDS / 2] / 1e6,
-              nanos[1][ROUNDS / 2] / 1e6);
-        });
+    QUERIES.forEach((name, sql) -> {
+      long[][] nanos = new long[2][ROUNDS];
+      for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+        // Each session goes first in every other round.
+        int which = (turn + turn / 2) % 2;
+        long start = System.nanoTime();
+        sessions.get(which).sql(sql).queryExecution().executedPlan();
+        nanos[which][turn / 2] = System.nanoTime() - start;
+      }
+      Stream.of(nanos).forEach(Arrays::sort);
+      System.out.printf(
+          Locale.ROOT,
+          "| %s | %.2f ms | %.2f ms |%n",
+          name,
+          nanos[0][ROUNDS / 2] / 1e6,
+          nanos[1][ROUNDS / 2] / 1e6);
+    });
     ours.stop();
   }
 }

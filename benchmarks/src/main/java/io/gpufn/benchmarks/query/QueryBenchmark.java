@@ -107,28 +107,25 @@ public final class QueryBenchmark {
   private void run(Workload workload) {
     Map<Engine, Trial> trials = new LinkedHashMap<>();
     Set<Row> digests = new HashSet<>();
-    sessions.forEach(
-        (engine, spark) ->
-            engine
-                .query(workload)
-                .ifPresent(
-                    query -> {
-                      String sql = tables.prepare(spark, query.sql());
-                      Trial trial =
-                          new Trial(
-                              () -> {
-                                query.before().accept(spark);
-                                return spark.sql(sql);
-                              },
-                              new ArrayList<>());
-                      // This is also the warm-up.
-                      trial.query.get().createOrReplaceTempView("answer");
-                      if (engine != Engine.FLOOR) {
-                        digests.add(
-                            spark.sql("SELECT " + workload.digest() + " FROM answer").head());
-                      }
-                      trials.put(engine, trial);
-                    }));
+    sessions.forEach((engine, spark) ->
+        engine
+            .query(workload)
+            .ifPresent(query -> {
+              String sql = tables.prepare(spark, query.sql());
+              Trial trial =
+                  new Trial(
+                      () -> {
+                        query.before().accept(spark);
+                        return spark.sql(sql);
+                      },
+                      new ArrayList<>());
+              // This is also the warm-up.
+              trial.query.get().createOrReplaceTempView("answer");
+              if (engine != Engine.FLOOR) {
+                digests.add(spark.sql("SELECT " + workload.digest() + " FROM answer").head());
+              }
+              trials.put(engine, trial);
+            }));
     if (digests.size() > 1) {
       throw new IllegalStateException(
           "The engines disagree on " + workload.name() + ": " + digests);

@@ -61,17 +61,16 @@ final class Sweep {
                 "holes",
                 "skewed",
                 "id")
-            .map(
-                key ->
-                    Workloads.membership(
-                        "lut-" + key.replaceFirst(" .*", "-collated"),
-                        1,
-                        "(SELECT " + key + " AS k FROM mixed)",
-                        // Joins are quadratic in a repeated key.
-                        "SELECT "
-                            + (key.equals("skewed") ? "DISTINCT " : "")
-                            + key
-                            + " AS k FROM mixed_set"));
+            .map(key ->
+                Workloads.membership(
+                    "lut-" + key.replaceFirst(" .*", "-collated"),
+                    1,
+                    "(SELECT " + key + " AS k FROM mixed)",
+                    // Joins are quadratic in a repeated key.
+                    "SELECT "
+                        + (key.equals("skewed") ? "DISTINCT " : "")
+                        + key
+                        + " AS k FROM mixed_set"));
     return Stream.concat(
             keys,
             Stream.of(
@@ -331,14 +330,12 @@ final class Sweep {
                 1,
                 "SELECT count(*) FROM found /* mixed, mixed_set */",
                 "SELECT /*+ BROADCAST(s) */ count(*) FROM mixed LEFT SEMI JOIN mixed_set s USING (i)")
-            .beforeOurs(
-                spark ->
-                    spark
-                        .table("mixed")
-                        .where(
-                            GpuFn.inStaticLut(
-                                functions.col("i"), spark.table("mixed_set").select("i")))
-                        .createOrReplaceTempView("found")),
+            .beforeOurs(spark ->
+                spark
+                    .table("mixed")
+                    .where(
+                        GpuFn.inStaticLut(functions.col("i"), spark.table("mixed_set").select("i")))
+                    .createOrReplaceTempView("found")),
         udf(
             "lut",
             new InStaticLutUdf(integer, members),

@@ -89,18 +89,17 @@ final class Tables {
 
   /** The query with its sizes scaled, after defining a view for each table that it names. */
   String prepare(SparkSession spark, String sql) {
-    DEFINITIONS.forEach(
-        (name, definition) -> {
-          if (Pattern.compile("\\b" + name + "\\b").matcher(sql).find()) {
-            Path path = folder.resolve(name);
-            if (!Files.exists(path.resolve("_SUCCESS"))) {
-              spark.sql(scaled(definition)).write().mode("overwrite").parquet(path.toString());
-            }
-            spark.conf().set("spark.sql.parquet.enableVectorizedReader", input != Input.ROWS);
-            Dataset<Row> rows = spark.read().parquet(path.toString());
-            (input == Input.CACHED ? rows.cache() : rows).createOrReplaceTempView(name);
-          }
-        });
+    DEFINITIONS.forEach((name, definition) -> {
+      if (Pattern.compile("\\b" + name + "\\b").matcher(sql).find()) {
+        Path path = folder.resolve(name);
+        if (!Files.exists(path.resolve("_SUCCESS"))) {
+          spark.sql(scaled(definition)).write().mode("overwrite").parquet(path.toString());
+        }
+        spark.conf().set("spark.sql.parquet.enableVectorizedReader", input != Input.ROWS);
+        Dataset<Row> rows = spark.read().parquet(path.toString());
+        (input == Input.CACHED ? rows.cache() : rows).createOrReplaceTempView(name);
+      }
+    });
     return scaled(sql);
   }
 

@@ -8,7 +8,6 @@ import io.gpufn.bridge.SharedTable;
 import io.gpufn.catalyst.Settings;
 import io.gpufn.catalyst.tree.JavaExpression;
 import io.gpufn.rows.CallRunner;
-import io.gpufn.shims.Spark40;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -136,9 +135,9 @@ public class KernelCall extends JavaExpression {
   }
 
   /** Keeps the optimizer from moving a call that can fail ahead of the filter that guards it. */
-  @SuppressWarnings("MissingOverride") // Not in Spark 3.5.
+  @Override
   public final boolean throwable() {
-    return !call.neverFails() || children.exists(Spark40::isThrowable);
+    return !call.neverFails() || children.exists(Expression::throwable);
   }
 
   @Override

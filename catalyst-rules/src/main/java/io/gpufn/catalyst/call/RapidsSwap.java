@@ -48,11 +48,8 @@ public final class RapidsSwap {
           "the RAPIDS Accelerator's classes are not visible from gpufn's class loader");
     }
     return Optional.ofNullable(call.call().jvmOnlyReason())
-        .or(
-            () ->
-                call.call().fitsCudf()
-                    ? Optional.empty()
-                    : Optional.of("its types have no cuDF path"));
+        .or(() ->
+            call.call().fitsCudf() ? Optional.empty() : Optional.of("its types have no cuDF path"));
   }
 
   private static Expression swap(Expression expression) {

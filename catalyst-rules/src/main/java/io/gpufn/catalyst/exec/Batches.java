@@ -59,13 +59,12 @@ public final class Batches implements Serializable {
   public RDD<ColumnarBatch> of(SparkPlan plan) {
     SparkPlan source = unconverted(plan);
     return columnsOf(source)
-        .<RDD<ColumnarBatch>>map(
-            batches ->
-                Rdds.mapPartitions(
-                    batches,
-                    ColumnarBatch.class,
-                    (index, in) ->
-                        Rdds.iterator(() -> gather(in, maxRows, maxBytes)).map(this::toBatch)))
+        .<RDD<ColumnarBatch>>map(batches ->
+            Rdds.mapPartitions(
+                batches,
+                ColumnarBatch.class,
+                (index, in) ->
+                    Rdds.iterator(() -> gather(in, maxRows, maxBytes)).map(this::toBatch)))
         .orElseGet(() -> ofRows(source.execute()));
   }
 
@@ -174,11 +173,10 @@ public final class Batches implements Serializable {
               rows.child().children().head().executeColumnar(),
               Column.class,
               (index, batches) ->
-                  batches.map(
-                      batch ->
-                          Column.rows(
-                              batch.numRows(),
-                              columns.stream().map(column -> column.evaluate(batch)).toList()))));
+                  batches.map(batch ->
+                      Column.rows(
+                          batch.numRows(),
+                          columns.stream().map(column -> column.evaluate(batch)).toList()))));
     }
     return source.supportsColumnar()
         ? Optional.of(asColumns(source.executeColumnar()))

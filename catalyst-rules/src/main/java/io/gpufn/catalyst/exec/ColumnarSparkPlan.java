@@ -76,10 +76,9 @@ public abstract class ColumnarSparkPlan extends UnarySparkPlan {
         executeRows(),
         ColumnarBatch.class,
         (index, batches) ->
-            batches.map(
-                rows -> {
-                  count.add(rows.size());
-                  return output.toBatch(rows);
-                }));
+            batches.map(rows -> {
+              count.add(rows.size());
+              return output.toBatch(rows);
+            }));
   }
 }

@@ -57,11 +57,10 @@ public final class PlaceCalls extends Rule<SparkPlan> {
     }
     // These read the file that the scan is at, so rows must not wait in a buffer on the way there.
     boolean tracksFiles =
-        plan.exists(
-            operator ->
-                Stream.<Class<?>>of(
-                        InputFileName.class, InputFileBlockStart.class, InputFileBlockLength.class)
-                    .anyMatch(type -> !Trees.find(type, operator.expressions()).isEmpty()));
+        plan.exists(operator ->
+            Stream.<Class<?>>of(
+                    InputFileName.class, InputFileBlockStart.class, InputFileBlockLength.class)
+                .anyMatch(type -> !Trees.find(type, operator.expressions()).isEmpty()));
     return Trees.rewriteOurs(plan, operator -> place(operator, tracksFiles));
   }
 

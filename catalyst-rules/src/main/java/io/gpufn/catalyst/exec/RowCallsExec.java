@@ -68,11 +68,10 @@ public final class RowCallsExec extends CallsExec implements CodegenSupport {
         InternalRow.class,
         (index, partition) -> {
           UnsafeProjection widen = passesThrough ? null : UnsafeProjection.create(columns, input);
-          return partition.map(
-              row -> {
-                rows.add(1);
-                return widen == null ? row : widen.apply(row);
-              });
+          return partition.map(row -> {
+            rows.add(1);
+            return widen == null ? row : widen.apply(row);
+          });
         });
   }
 
@@ -111,12 +110,12 @@ public final class RowCallsExec extends CallsExec implements CodegenSupport {
             "scala.collection.Iterator", "input", name -> name + " = inputs[0];", true, true);
     String row = ctx.freshName("row");
     return """
-        while (%s %s.hasNext()) {
-          InternalRow %s = (InternalRow) %2$s.next();
-          %s
-          %s
-        }
-        """
+    while (%s %s.hasNext()) {
+      InternalRow %s = (InternalRow) %2$s.next();
+      %s
+      %s
+    }
+    """
         .formatted(
             limitNotReachedCond(), input, row, consume(ctx, null, row), shouldStopCheckCode());
   }

@@ -112,32 +112,30 @@ final class ShuffledLookup {
         (partition, rows) -> {
           int address = addressOf(partition, partitions);
           AtomicLong position = new AtomicLong();
-          return rows.map(
-              row -> {
-                count.add(1);
-                Object[] more = new Object[2 + 2 * keys.size()];
-                more[0] = address;
-                more[1] = position.getAndIncrement();
-                for (int i = 0; i < keys.size(); i++) {
-                  try {
-                    more[3 + 2 * i] = keys.get(i).eval(row);
-                    more[2 + 2 * i] = true;
-                  } catch (Exception e) {
-                    more[2 + 2 * i] = false;
-                  }
-                }
-                return new JoinedRow(row, new GenericInternalRow(more));
-              });
+          return rows.map(row -> {
+            count.add(1);
+            Object[] more = new Object[2 + 2 * keys.size()];
+            more[0] = address;
+            more[1] = position.getAndIncrement();
+            for (int i = 0; i < keys.size(); i++) {
+              try {
+                more[3 + 2 * i] = keys.get(i).eval(row);
+                more[2 + 2 * i] = true;
+              } catch (Exception e) {
+                more[2 + 2 * i] = false;
+              }
+            }
+            return new JoinedRow(row, new GenericInternalRow(more));
+          });
         });
   }
 
   /** A value that Spark's hash partitioning sends to this partition. */
   private static int addressOf(int partition, int partitions) {
     return IntStream.iterate(0, value -> value + 1)
-        .filter(
-            value ->
-                Math.floorMod(Murmur3_x86_32.hashInt(value, PARTITIONING_SEED), partitions)
-                    == partition)
+        .filter(value ->
+            Math.floorMod(Murmur3_x86_32.hashInt(value, PARTITIONING_SEED), partitions)
+                == partition)
         .findFirst()
         .orElseThrow();
   }

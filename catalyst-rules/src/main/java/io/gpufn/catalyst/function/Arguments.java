@@ -6,7 +6,6 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 import io.gpufn.bridge.Types;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
-import io.gpufn.shims.Spark41;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +24,9 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.plans.logical.FunctionSignature;
 import org.apache.spark.sql.catalyst.plans.logical.InputParameter;
+import org.apache.spark.sql.catalyst.plans.logical.NamedParametersSupport;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
@@ -60,10 +61,11 @@ public final class Arguments {
     parameters.forEach(parameter -> names.add(parameter.name()));
     Seq<Expression> unpacked = Scala.transform(written, Arguments::unpack);
     Seq<Expression> inOrder =
-        Spark41.rearrange(
+        NamedParametersSupport.defaultRearrange(
             new FunctionSignature(seq(parameters)),
             Scala.transform(unpacked, this::withUsualName),
-            function);
+            function,
+            SQLConf.get().resolver());
     for (int i = 0; i < names.size(); i++) {
       Expression argument = inOrder.apply(i);
       if (argument != NOT_GIVEN) {
@@ -107,7 +109,9 @@ public final class Arguments {
   private static String text(Expression argument) {
     return argument instanceof NamedArgumentExpression named
         ? named.key() + " => " + text(named.value())
-        : StringUtils.abbreviate(Spark41.prettySql(argument), MAX_ARGUMENT_TEXT);
+        : StringUtils.abbreviate(
+            org.apache.spark.sql.catalyst.util.package$.MODULE$.toPrettySQL(argument, false),
+            MAX_ARGUMENT_TEXT);
   }
 
   public String function() {

@@ -201,13 +201,12 @@ final class DistributedBuild {
     Parcel<Column> key =
         batches
             .toJavaRDD()
-            .flatMap(
-                batch ->
-                    type
-                        .find(Batches.column(batch, 0), entry)
-                        .map(found -> new Parcel<>(found, 0))
-                        .stream()
-                        .iterator())
+            .flatMap(batch ->
+                type
+                    .find(Batches.column(batch, 0), entry)
+                    .map(found -> new Parcel<>(found, 0))
+                    .stream()
+                    .iterator())
             .first();
     return LookupCalls.conflict(type.type(), key.contents());
   }

@@ -4,13 +4,13 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.SharedTable;
+import io.gpufn.bridge.Types;
 import io.gpufn.calls.lut.LookupCalls;
 import io.gpufn.catalyst.Rewrites;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
-import io.gpufn.shims.Spark40;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
@@ -67,7 +67,7 @@ public final class InListRewrite {
     boolean plain =
         type instanceof IntegralType
             || type instanceof DatetimeType
-            || (type instanceof StringType && !Spark40.isCollated(type));
+            || (type instanceof StringType && !Types.isCollated(type));
     boolean becomesSwitch =
         plain
             && Layout.of(type).kind().compareTo(Kind.INT) <= 0

@@ -79,11 +79,10 @@ final class DenseShortcuts {
           item);
     } else if (node instanceof EqualTo || node instanceof EqualNullSafe) {
       return Dense.of(node.children().last())
-          .<Expression>map(
-              other ->
-                  new And(
-                      node.withNewChildren(seq(dense.index(), other.index())),
-                      node.withNewChildren(seq(dense.width(), other.width()))))
+          .<Expression>map(other ->
+              new And(
+                  node.withNewChildren(seq(dense.index(), other.index())),
+                  node.withNewChildren(seq(dense.width(), other.width()))))
           .orElse(node);
     }
     return node;

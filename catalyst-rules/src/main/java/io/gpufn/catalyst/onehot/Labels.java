@@ -12,7 +12,6 @@ import io.gpufn.catalyst.table.TableRecipe;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
-import io.gpufn.shims.Spark40;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -53,13 +52,13 @@ final class Labels {
     Attribute label = rows.output().head();
     Alias labels =
         Trees.alias(new SortArray(new CollectList(label).toAggregateExpression()), "labels");
-    LogicalPlan distinct = Spark40.aggregate(seq(label), seq(label), rows);
-    return Spark40.aggregate(seq(), seq(labels), distinct);
+    LogicalPlan distinct = Trees.aggregate(seq(label), seq(label), rows);
+    return Trees.aggregate(seq(), seq(labels), distinct);
   }
 
   /** The aggregate, of built-in parts that the RAPIDS Accelerator can run too. */
   static Expression distinctAscending(Expression x) {
-    if (x.dataType().existsRecursively(Spark40::isCollated)) {
+    if (x.dataType().existsRecursively(Types::isCollated)) {
       // collect_set refuses collated strings.
       return new SortArray(new CollectList(x).toAggregateExpression(true, Option.empty()));
     }

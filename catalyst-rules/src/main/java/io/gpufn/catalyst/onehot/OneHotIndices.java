@@ -40,10 +40,9 @@ public final class OneHotIndices {
   public static LogicalPlan apply(LogicalPlan plan) {
     boolean hasDense =
         Trees.mayHoldOurs(plan)
-            && plan.exists(
-                node ->
-                    Trees.find(KernelCall.class, node.expressions()).stream()
-                        .anyMatch(call -> Dense.of(call).isPresent()));
+            && plan.exists(node ->
+                Trees.find(KernelCall.class, node.expressions()).stream()
+                    .anyMatch(call -> Dense.of(call).isPresent()));
     return hasDense ? whole(plan) : plan;
   }
 
@@ -78,12 +77,11 @@ public final class OneHotIndices {
     }
     Map<ExprId, Expression> dense = new HashMap<>();
     LogicalPlan rebuilt =
-        plan.mapChildren(
-            child -> {
-              Lifted lifted = lift(child, true);
-              dense.putAll(lifted.dense);
-              return lifted.plan;
-            });
+        plan.mapChildren(child -> {
+          Lifted lifted = lift(child, true);
+          dense.putAll(lifted.dense);
+          return lifted.plan;
+        });
     if (rebuilt instanceof Project project) {
       return project(project, dense, wanted);
     } else if (rebuilt instanceof Aggregate aggregate) {
@@ -115,18 +113,13 @@ public final class OneHotIndices {
     List<Expression> groups =
         list(aggregate.groupingExpressions()).stream()
             .map(group -> substitute(group, dense))
-            .map(
-                group ->
-                    Dense.of(group)
-                        .map(Dense::index)
-                        .filter(Attribute.class::isInstance)
-                        .orElse(group))
+            .map(group ->
+                Dense.of(group).map(Dense::index).filter(Attribute.class::isInstance).orElse(group))
             .toList();
     List<NamedExpression> columns =
         list(aggregate.aggregateExpressions()).stream()
-            .map(
-                column ->
-                    named(shorten(substitute((Expression) column, dense)), column.toAttribute()))
+            .map(column ->
+                named(shorten(substitute((Expression) column, dense)), column.toAttribute()))
             .toList();
     LogicalPlan regrouped =
         Trees.<LogicalPlan>withField(aggregate, "groupingExpressions", seq(groups));
@@ -137,11 +130,10 @@ public final class OneHotIndices {
     return dense.isEmpty()
         ? expression
         : expression.transformUp(
-            Scala.rule(
-                node ->
-                    node instanceof Attribute column
-                        ? dense.getOrDefault(column.exprId(), node)
-                        : node));
+            Scala.rule(node ->
+                node instanceof Attribute column
+                    ? dense.getOrDefault(column.exprId(), node)
+                    : node));
   }
 
   private static Expression shorten(Expression node) {

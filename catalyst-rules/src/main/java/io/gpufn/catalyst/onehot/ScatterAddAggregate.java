@@ -8,7 +8,6 @@ import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.onehot.ScatterAdd;
-import io.gpufn.shims.Spark41;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -62,8 +61,7 @@ public final class ScatterAddAggregate extends JavaAggregate<ScatterAddAggregate
 
   @Override
   public DataType dataType() {
-    return Spark41.ofNullableResult(
-        DataTypes.createArrayType(DataTypes.createArrayType(DataTypes.DoubleType, false), false));
+    return DataTypes.createArrayType(DataTypes.createArrayType(DataTypes.DoubleType, false), false);
   }
 
   @Override
@@ -172,10 +170,9 @@ public final class ScatterAddAggregate extends JavaAggregate<ScatterAddAggregate
     int width = buffer.shape.width();
     return new GenericArrayData(
         IntStream.range(0, depth)
-            .mapToObj(
-                index ->
-                    UnsafeArrayData.fromPrimitiveArray(
-                        Arrays.copyOfRange(buffer.sums, index * width, (index + 1) * width)))
+            .mapToObj(index ->
+                UnsafeArrayData.fromPrimitiveArray(
+                    Arrays.copyOfRange(buffer.sums, index * width, (index + 1) * width)))
             .toArray());
   }
 

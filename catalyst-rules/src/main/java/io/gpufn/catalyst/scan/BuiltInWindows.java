@@ -5,7 +5,6 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.scan.PrefixScan;
 import io.gpufn.kernels.scan.ScanOp;
-import io.gpufn.shims.Spark41;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Add;
@@ -94,7 +93,7 @@ final class BuiltInWindows {
 
   private record Builder(boolean peers) {
     Optional<ScanWindowFunction> sum(Sum sum, Expression x) {
-      Enumeration.Value mode = Spark41.evalMode(sum);
+      Enumeration.Value mode = sum.evalContext().evalMode();
       DataType type = x.dataType();
       if (mode.equals(EvalMode.TRY())) {
         return Optional.empty();

@@ -50,11 +50,10 @@ final class PartitionScan implements Serializable {
     values = scans.stream().map(ScanWindowFunction::value).toList();
     inputs =
         scans.stream()
-            .map(
-                scan ->
-                    list(scan.children()).stream()
-                        .map(each -> new ColumnEvaluator(each, input))
-                        .toList())
+            .map(scan ->
+                list(scan.children()).stream()
+                    .map(each -> new ColumnEvaluator(each, input))
+                    .toList())
             .toList();
     batches = new Batches(input);
     columns = input.size();
@@ -152,21 +151,20 @@ final class PartitionScan implements Serializable {
             : Collections.emptyIterator();
     Cursor cursor = new Cursor(entry);
     scala.collection.Iterator<Column> chunks = sorter.chunks(peers ? orderKeys : 0);
-    return Rdds.iterator(
-        () -> {
-          if (!chunks.hasNext()) {
-            sorter.close();
-            return null;
-          }
-          Column rows = chunks.next();
-          List<Column> results = cursor.scan(rows);
-          if (peers) {
-            results = sharedByPeers(rows, results, tieEnds.hasNext() ? tieEnds.next() : List.of());
-          }
-          return Column.rows(
-              rows.size(),
-              Stream.concat(rows.fields().subList(0, columns).stream(), results.stream()).toList());
-        });
+    return Rdds.iterator(() -> {
+      if (!chunks.hasNext()) {
+        sorter.close();
+        return null;
+      }
+      Column rows = chunks.next();
+      List<Column> results = cursor.scan(rows);
+      if (peers) {
+        results = sharedByPeers(rows, results, tieEnds.hasNext() ? tieEnds.next() : List.of());
+      }
+      return Column.rows(
+          rows.size(),
+          Stream.concat(rows.fields().subList(0, columns).stream(), results.stream()).toList());
+    });
   }
 
   /**

@@ -13,7 +13,6 @@ import io.gpufn.catalyst.table.BuildTableExec;
 import io.gpufn.catalyst.tree.AsColumns;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
-import io.gpufn.shims.Spark40;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,11 +78,10 @@ public final class PlanWindowScans {
       Expression computed =
           ((Expression) column)
               .transformDown(
-                  Scala.rule(
-                      node ->
-                          node instanceof WindowExpression each
-                              ? extract(each, takesAll, results, remaining)
-                              : node));
+                  Scala.rule(node ->
+                      node instanceof WindowExpression each
+                          ? extract(each, takesAll, results, remaining)
+                          : node));
       output.add((NamedExpression) computed);
     }
     LogicalPlan rows = window.child();
@@ -119,7 +117,7 @@ public final class PlanWindowScans {
   private static boolean gains(Window window) {
     LogicalPlan input = window.child();
     return !window.isStreaming()
-        && !Spark40.hasHint(window)
+        && window.hint().isEmpty()
         && window.orderSpec().nonEmpty()
         && input.deterministic()
         && (Rewrites.isScan(input)
@@ -156,12 +154,11 @@ public final class PlanWindowScans {
     List<Attribute> groups = list(window.partitionSpec()).stream().map(keys::of).toList();
     List<SortOrder> order =
         list(window.orderSpec()).stream()
-            .map(
-                each ->
-                    SortKeys.order(
-                        keys.of(each.child()),
-                        each.isAscending() != reverse,
-                        (each.nullOrdering() == NullsFirst$.MODULE$) != reverse))
+            .map(each ->
+                SortKeys.order(
+                    keys.of(each.child()),
+                    each.isAscending() != reverse,
+                    (each.nullOrdering() == NullsFirst$.MODULE$) != reverse))
             .toList();
     return new WindowScan(
         seq(groups),

@@ -106,17 +106,15 @@ final class ScanSignature {
       throw arguments.wrongType("x", ofArray ? "ARRAY<NUMERIC>" : "NUMERIC");
     }
     List<DataType> types = new ArrayList<>(List.of(element));
-    options.forEach(
-        (option, value) -> {
-          DataType type = perElement(option, value.dataType());
-          if (option != ScanOption.RESET && !(type instanceof NullType)) {
-            if (intervals ? !(type instanceof DayTimeIntervalType) : !Types.isNumber(type)) {
-              throw arguments.wrongType(
-                  option.argumentName(), intervals ? element.sql() : "NUMERIC");
-            }
-            types.add(type);
-          }
-        });
+    options.forEach((option, value) -> {
+      DataType type = perElement(option, value.dataType());
+      if (option != ScanOption.RESET && !(type instanceof NullType)) {
+        if (intervals ? !(type instanceof DayTimeIntervalType) : !Types.isNumber(type)) {
+          throw arguments.wrongType(option.argumentName(), intervals ? element.sql() : "NUMERIC");
+        }
+        types.add(type);
+      }
+    });
     if (intervals) {
       return element;
     } else if (types.stream().allMatch(Types::isInteger)) {

@@ -31,12 +31,11 @@ public final class WindowArgument extends DelegatingExpression {
 
   /** Marks the first argument of each {@code prefix_scan} that has an OVER clause. */
   public static Rule<LogicalPlan> marking() {
-    return Scala.asRule(
-        plan ->
-            plan.resolveExpressionsWithPruning(
-                tree -> tree.containsPattern(TreePattern.WINDOW_EXPRESSION()),
-                UnknownRuleId$.MODULE$,
-                Scala.rule(WindowArgument::mark)));
+    return Scala.asRule(plan ->
+        plan.resolveExpressionsWithPruning(
+            tree -> tree.containsPattern(TreePattern.WINDOW_EXPRESSION()),
+            UnknownRuleId$.MODULE$,
+            Scala.rule(WindowArgument::mark)));
   }
 
   private static Expression mark(Expression node) {

@@ -7,7 +7,6 @@ import io.gpufn.catalyst.function.Arguments;
 import io.gpufn.catalyst.function.SqlFunction;
 import io.gpufn.catalyst.function.SqlTableFunction;
 import io.gpufn.catalyst.tree.Trees;
-import io.gpufn.shims.Spark40;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
@@ -58,7 +57,7 @@ public final class SampleTableFunction {
             ? arguments.constantInteger("seed", Long.MIN_VALUE, Long.MAX_VALUE)
             : ThreadLocalRandom.current().nextLong();
     if (arguments.get("n") instanceof FunctionTableSubqueryArgumentExpression table) {
-      if (Spark40.hasRepartitioning(table) || table.outerAttrs().nonEmpty()) {
+      if (table.hasRepartitioning() || table.outerAttrs().nonEmpty()) {
         throw arguments.invalid("The table must stand alone; use `per` for groups");
       }
       return new TableSample(table.plan(), arguments::invalid)

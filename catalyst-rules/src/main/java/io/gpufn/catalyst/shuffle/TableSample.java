@@ -94,11 +94,10 @@ public final class TableSample {
   private static Expression priority(List<Expression> groups, List<Expression> keys, long seed) {
     Stream<Expression> values =
         Stream.concat(groups.stream(), keys.stream())
-            .map(
-                value ->
-                    value.dataType() instanceof IntegralType
-                        ? Trees.cast(value, DataTypes.LongType)
-                        : value);
+            .map(value ->
+                value.dataType() instanceof IntegralType
+                    ? Trees.cast(value, DataTypes.LongType)
+                    : value);
     return new XxHash64(seq(values.toList()), Hashing.mix(seed));
   }
 

@@ -44,10 +44,9 @@ public final class BlockShuffle {
             input,
             Tuple2.class,
             (index, batches) ->
-                Rdds.iterator(
-                        () ->
-                            Batches.gather(
-                                batches, (long) ROWS_PER_BLOCK * partitions, MAX_GATHERED_BYTES))
+                Rdds.iterator(() ->
+                        Batches.gather(
+                            batches, (long) ROWS_PER_BLOCK * partitions, MAX_GATHERED_BYTES))
                     .flatMap(rows -> route(rows, partitions, router)));
     return JavaPairRDD.fromRDD(
             routed, Scala.<Integer>tag(Integer.class), Scala.<Parcel<Block>>tag(Parcel.class))

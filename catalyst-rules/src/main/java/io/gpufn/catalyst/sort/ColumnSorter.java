@@ -128,32 +128,30 @@ public final class ColumnSorter extends MemoryConsumer {
       return merged();
     }
     unread = chunksInMemory(tieKeys);
-    return Rdds.iterator(
-        () -> {
-          synchronized (runs) {
-            return unread != null && unread.hasNext() ? unread.next() : null;
-          }
-        });
+    return Rdds.iterator(() -> {
+      synchronized (runs) {
+        return unread != null && unread.hasNext() ? unread.next() : null;
+      }
+    });
   }
 
   private scala.collection.Iterator<Column> chunksInMemory(int tieKeys) {
     AtomicInteger next = new AtomicInteger();
-    return Rdds.iterator(
-        () -> {
-          int from = next.get();
-          if (rows == null || from == positions.length) {
-            return null;
-          }
-          long fitting = Math.min(CHUNK_ROWS, 1 + CHUNK_BYTES * rows.size() / (rows.bytes() + 1));
-          int to = (int) Math.min(positions.length, from + fitting);
-          while (tieKeys > 0
-              && to < positions.length
-              && order.compare(rows, positions[to], rows, positions[to - 1], tieKeys) == 0) {
-            to++;
-          }
-          next.set(to);
-          return rows.take(positions, from, to);
-        });
+    return Rdds.iterator(() -> {
+      int from = next.get();
+      if (rows == null || from == positions.length) {
+        return null;
+      }
+      long fitting = Math.min(CHUNK_ROWS, 1 + CHUNK_BYTES * rows.size() / (rows.bytes() + 1));
+      int to = (int) Math.min(positions.length, from + fitting);
+      while (tieKeys > 0
+          && to < positions.length
+          && order.compare(rows, positions[to], rows, positions[to - 1], tieKeys) == 0) {
+        to++;
+      }
+      next.set(to);
+      return rows.take(positions, from, to);
+    });
   }
 
   /** Each chunk is whatever the runs' current chunks hold up to the least of their last rows. */
@@ -161,25 +159,20 @@ public final class ColumnSorter extends MemoryConsumer {
     List<SpilledRun.Reader> readers = new ArrayList<>(runs.stream().map(SpilledRun::read).toList());
     int keys = order.keys().size();
     Comparator<Column> byLastRow = (a, b) -> order.compare(a, a.size() - 1, b, b.size() - 1, keys);
-    return Rdds.iterator(
-        () -> {
-          readers.removeIf(reader -> !reader.hasRows());
-          if (readers.isEmpty()) {
-            return null;
-          }
-          Column limit =
-              readers.stream().map(SpilledRun.Reader::chunk).min(byLastRow).orElseThrow();
-          List<Column> parts =
-              readers.stream()
-                  .map(
-                      reader ->
-                          reader.takeWhile(
-                              row ->
-                                  order.compare(reader.chunk(), row, limit, limit.size() - 1, keys)
-                                      <= 0))
-                  .toList();
-          return order.sorted(ColumnBuilder.concat(parts));
-        });
+    return Rdds.iterator(() -> {
+      readers.removeIf(reader -> !reader.hasRows());
+      if (readers.isEmpty()) {
+        return null;
+      }
+      Column limit = readers.stream().map(SpilledRun.Reader::chunk).min(byLastRow).orElseThrow();
+      List<Column> parts =
+          readers.stream()
+              .map(reader ->
+                  reader.takeWhile(row ->
+                      order.compare(reader.chunk(), row, limit, limit.size() - 1, keys) <= 0))
+              .toList();
+      return order.sorted(ColumnBuilder.concat(parts));
+    });
   }
 
   /** Frees the memory and the files; the task's end does so too. */

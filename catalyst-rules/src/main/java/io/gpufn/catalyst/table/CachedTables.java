@@ -53,12 +53,11 @@ final class CachedTables extends SparkListener {
     Key key = new Key(recipe, rows.canonicalized());
     CachedTables kept = of(session.sparkContext());
     return kept.find(cached.id(), key)
-        .or(
-            () -> {
-              Optional<SharedTable> built = build.get();
-              built.ifPresent(table -> kept.keep(cached, key, table));
-              return built;
-            });
+        .or(() -> {
+          Optional<SharedTable> built = build.get();
+          built.ifPresent(table -> kept.keep(cached, key, table));
+          return built;
+        });
   }
 
   /** The cached table, if the rows are a function of it and of nothing else. */

@@ -7,9 +7,9 @@ import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.Types;
 import io.gpufn.catalyst.function.Arguments;
 import io.gpufn.catalyst.tree.Trees;
-import io.gpufn.shims.Spark40;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.analysis.AnsiTypeCoercion;
+import org.apache.spark.sql.catalyst.analysis.CollationTypeCoercion;
 import org.apache.spark.sql.catalyst.analysis.TypeCoercion;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetArrayItem;
@@ -28,7 +28,7 @@ public final class KeyCoercion {
 
   /** The common type of a key and a member. */
   public static DataType commonType(Arguments arguments, Expression key, Expression member) {
-    Expression collated = Spark40.coerceCollations(new In(key, seq(member)));
+    Expression collated = CollationTypeCoercion.apply(new In(key, seq(member)));
     Seq<DataType> types =
         seq(list(collated.children()).stream().map(Expression::dataType).toList());
     Option<DataType> common =

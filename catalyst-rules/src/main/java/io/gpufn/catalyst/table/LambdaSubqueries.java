@@ -57,12 +57,11 @@ public final class LambdaSubqueries {
 
   private static Rule<LogicalPlan> rule(
       Predicate<TreePatternBits> applies, UnaryOperator<Expression> rewrite) {
-    return Scala.asRule(
-        plan ->
-            plan.resolveOperatorsUpWithPruning(
-                applies::test,
-                UnknownRuleId$.MODULE$,
-                Scala.rule(operator -> operator.mapExpressions(rewrite::apply))));
+    return Scala.asRule(plan ->
+        plan.resolveOperatorsUpWithPruning(
+            applies::test,
+            UnknownRuleId$.MODULE$,
+            Scala.rule(operator -> operator.mapExpressions(rewrite::apply))));
   }
 
   private static Expression hoist(Expression node, Set<String> functions) {
@@ -74,13 +73,12 @@ public final class LambdaSubqueries {
     List<Expression> hoisted = new ArrayList<>();
     Expression body =
         node.transformUp(
-            Scala.rule(
-                inner ->
-                    inner instanceof UnresolvedFunction call
-                            && functions.contains(
-                                call.nameParts().mkString(".").toLowerCase(Locale.ROOT))
-                        ? call.mapChildren(argument -> placeholder(argument, hoisted))
-                        : inner));
+            Scala.rule(inner ->
+                inner instanceof UnresolvedFunction call
+                        && functions.contains(
+                            call.nameParts().mkString(".").toLowerCase(Locale.ROOT))
+                    ? call.mapChildren(argument -> placeholder(argument, hoisted))
+                    : inner));
     hoisted.add(body);
     return hoisted.size() == 1 ? node : new Marker(Role.HOISTED, 0, seq(hoisted));
   }
@@ -107,11 +105,10 @@ public final class LambdaSubqueries {
         .parts
         .last()
         .transformUp(
-            Scala.rule(
-                inner ->
-                    inner instanceof Marker placeholder && placeholder.role == Role.PLACEHOLDER
-                        ? new Marker(Role.VEIL, 0, seq(subqueries.get(placeholder.index)))
-                        : inner));
+            Scala.rule(inner ->
+                inner instanceof Marker placeholder && placeholder.role == Role.PLACEHOLDER
+                    ? new Marker(Role.VEIL, 0, seq(subqueries.get(placeholder.index)))
+                    : inner));
   }
 
   static Expression unveil(Expression node) {

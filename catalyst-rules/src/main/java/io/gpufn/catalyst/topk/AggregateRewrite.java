@@ -4,10 +4,10 @@ import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Layout;
+import io.gpufn.bridge.Types;
 import io.gpufn.catalyst.Rewrites;
 import io.gpufn.catalyst.table.BuildTableExec;
 import io.gpufn.catalyst.tree.Trees;
-import io.gpufn.shims.Spark40;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -102,10 +102,9 @@ final class AggregateRewrite {
     return aggregate.groupingExpressions().nonEmpty()
         && aggregate
             .groupingExpressions()
-            .forall(
-                group ->
-                    RowOrdering.isOrderable(group.dataType())
-                        && !group.dataType().existsRecursively(Spark40::isCollated))
+            .forall(group ->
+                RowOrdering.isOrderable(group.dataType())
+                    && !group.dataType().existsRecursively(Types::isCollated))
         && aggregate.deterministic()
         && Rewrites.isScan(aggregate.child())
         && aggregate.collectLeaves().forall(AggregateRewrite::isListedFiles)
@@ -173,11 +172,9 @@ final class AggregateRewrite {
             return columns.get(columns.size() - 1).toAttribute();
           });
     }
-    AttributeSet read =
-        Spark40.aggregate(seq(groups), seq(columns), aggregate.child()).references();
+    AttributeSet read = Trees.aggregate(seq(groups), seq(columns), aggregate.child()).references();
     Aggregate rest =
-        Spark40.aggregate(
-            seq(groups), seq(columns), Trees.project(read.toSeq(), aggregate.child()));
+        Trees.aggregate(seq(groups), seq(columns), Trees.project(read.toSeq(), aggregate.child()));
     return new Join(
         selected,
         apply(rest),

@@ -103,11 +103,10 @@ final class FinalSelection implements Serializable {
         String key =
             keyFields.stream()
                 .skip(1)
-                .map(
-                    field ->
-                        Errors.sql(
-                            layouts.get(field).value(rows.child(field), row),
-                            layouts.get(field).type()))
+                .map(field ->
+                    Errors.sql(
+                        layouts.get(field).value(rows.child(field), row),
+                        layouts.get(field).type()))
                 .collect(Collectors.joining(", "));
         throw Errors.invalidValue(
             ShuffleCalls.SAMPLE, "`key` must be unique, but got " + key + " twice");

@@ -127,16 +127,15 @@ public final class SelectBestExec extends ColumnarSparkPlan {
 
   private static scala.collection.Iterator<Column> thin(
       scala.collection.Iterator<Column> batches, BestRows best) {
-    return Rdds.iterator(
-        () -> {
-          while (batches.hasNext()) {
-            Optional<Column> overflow = best.offer(batches.next());
-            if (overflow.isPresent()) {
-              return overflow.get();
-            }
-          }
-          return best.finish().orElse(null);
-        });
+    return Rdds.iterator(() -> {
+      while (batches.hasNext()) {
+        Optional<Column> overflow = best.offer(batches.next());
+        if (overflow.isPresent()) {
+          return overflow.get();
+        }
+      }
+      return best.finish().orElse(null);
+    });
   }
 
   @Override
@@ -151,13 +150,11 @@ public final class SelectBestExec extends ColumnarSparkPlan {
         input,
         Column.class,
         (index, batches) ->
-            batches.map(
-                batch -> {
-                  Optional<Column> thinned = thinOnGpu(batch, rowOrder, wanted);
-                  thinned.ifPresentOrElse(
-                      done -> gpuRows.add(batch.size()), () -> fallbacks.add(1));
-                  return thinned.orElse(batch);
-                }));
+            batches.map(batch -> {
+              Optional<Column> thinned = thinOnGpu(batch, rowOrder, wanted);
+              thinned.ifPresentOrElse(done -> gpuRows.add(batch.size()), () -> fallbacks.add(1));
+              return thinned.orElse(batch);
+            }));
   }
 
   /** The GPU finds the batch's k-th best score; the rows that tie with it or beat it go on. */

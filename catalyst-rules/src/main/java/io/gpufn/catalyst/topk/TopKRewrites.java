@@ -13,7 +13,6 @@ import io.gpufn.catalyst.tree.AsColumns;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.topk.SortedPrefix;
-import io.gpufn.shims.Spark40;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -79,7 +78,7 @@ public final class TopKRewrites {
     if (!(filter.child() instanceof Window window)
         || window.partitionSpec().isEmpty()
         || window.isStreaming()
-        || Spark40.hasHint(window)
+        || window.hint().isDefined()
         || window.windowExpressions().size() != 1
         || !(window.windowExpressions().head() instanceof Alias number
             && number.child() instanceof WindowExpression call
@@ -102,11 +101,10 @@ public final class TopKRewrites {
     List<Attribute> groups = list(window.partitionSpec()).stream().map(keys::of).toList();
     List<SortOrder> order =
         list(window.orderSpec()).stream()
-            .map(
-                each ->
-                    (SortOrder)
-                        each.withNewChildren(
-                            Scala.concat(seq(keys.of(each.child())), each.sameOrderExpressions())))
+            .map(each ->
+                (SortOrder)
+                    each.withNewChildren(
+                        Scala.concat(seq(keys.of(each.child())), each.sameOrderExpressions())))
             .toList();
     LogicalPlan ranked =
         new SelectBest(

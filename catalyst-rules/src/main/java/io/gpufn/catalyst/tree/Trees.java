@@ -3,7 +3,6 @@ package io.gpufn.catalyst.tree;
 import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
-import io.gpufn.shims.Spark40;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +28,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -188,7 +188,13 @@ public final class Trees {
   }
 
   public static ScalarSubquery scalarSubquery(LogicalPlan plan) {
-    return Spark40.scalarSubquery(plan, seq(), newId());
+    return new ScalarSubquery(
+        plan, seq(), newId(), seq(), Option.empty(), Option.empty(), Option.empty());
+  }
+
+  public static Aggregate aggregate(
+      Seq<Expression> groups, Seq<NamedExpression> columns, LogicalPlan child) {
+    return new Aggregate(groups, columns, child, Option.empty());
   }
 
   public static <T extends Expression> T bind(T expression, Seq<Attribute> input) {

@@ -192,10 +192,8 @@ public final class Column implements Serializable {
       case LIST ->
           length(row) == other.length(otherRow)
               && IntStream.range(0, length(row))
-                  .allMatch(
-                      i ->
-                          elements()
-                              .same(start(row) + i, other.elements(), other.start(otherRow) + i));
+                  .allMatch(i ->
+                      elements().same(start(row) + i, other.elements(), other.start(otherRow) + i));
       default -> compare(row, other, otherRow) == 0;
     };
   }

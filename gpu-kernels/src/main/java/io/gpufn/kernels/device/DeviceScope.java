@@ -187,11 +187,10 @@ public final class DeviceScope implements AutoCloseable {
   /** The memory image of a struct whose fields are each a Long or a {@link DeviceColumn}. */
   public static long[] struct(Object... fields) {
     return Stream.of(fields)
-        .flatMapToLong(
-            field ->
-                field instanceof DeviceColumn column
-                    ? LongStream.of(column.image())
-                    : LongStream.of((Long) field))
+        .flatMapToLong(field ->
+            field instanceof DeviceColumn column
+                ? LongStream.of(column.image())
+                : LongStream.of((Long) field))
         .toArray();
   }
 

@@ -106,11 +106,10 @@ public final class CuckooTable extends KeySet {
       return getOne(keys);
     }
     if (Stream.of(shards)
-        .allMatch(
-            shard ->
-                shard.values != null
-                    && shard.values.kind().isFixedWidth()
-                    && shard.values.nulls() == null)) {
+        .allMatch(shard ->
+            shard.values != null
+                && shard.values.kind().isFixedWidth()
+                && shard.values.nulls() == null)) {
       return getFixed(keys);
     }
     int[] shardOf = new int[keys.size()];

@@ -78,12 +78,11 @@ public record Entries(Column words, @Nullable Column keys, @Nullable Column valu
     Arrays.setAll(parts, row -> CuckooTable.shardOf(Hashing.mix(all[row]), shards));
     List<Column> fields = Stream.of(words, keys, values).filter(Objects::nonNull).toList();
     return Column.rows(size(), fields).split(parts, shards).stream()
-        .map(
-            part ->
-                new Entries(
-                    part.child(0),
-                    keys == null ? null : part.child(1),
-                    values == null ? null : part.child(fields.size() - 1)))
+        .map(part ->
+            new Entries(
+                part.child(0),
+                keys == null ? null : part.child(1),
+                values == null ? null : part.child(fields.size() - 1)))
         .toList();
   }
 

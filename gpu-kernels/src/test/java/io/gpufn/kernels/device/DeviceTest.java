@@ -33,16 +33,15 @@ class DeviceTest {
     long[] values = new Random(1).longs(700_001).toArray();
     Column column = Column.flat(Kind.LONG, values.length, values, null);
     Column positions = Columns.of(Kind.INT, 700_000, null, 0, 262_144);
-    Gpu.inScope(
-        scope -> {
-          DeviceColumn uploaded = DeviceColumns.upload(scope, column);
-          assertThat(DeviceColumns.download(scope, uploaded).bits()).isEqualTo(values);
-          DeviceColumn taken =
-              DeviceColumns.take(scope, uploaded, DeviceColumns.upload(scope, positions));
-          assertThat(DeviceColumns.download(scope, taken).toList())
-              .isEqualTo(column.take(positions).toList());
-          return null;
-        });
+    Gpu.inScope(scope -> {
+      DeviceColumn uploaded = DeviceColumns.upload(scope, column);
+      assertThat(DeviceColumns.download(scope, uploaded).bits()).isEqualTo(values);
+      DeviceColumn taken =
+          DeviceColumns.take(scope, uploaded, DeviceColumns.upload(scope, positions));
+      assertThat(DeviceColumns.download(scope, taken).toList())
+          .isEqualTo(column.take(positions).toList());
+      return null;
+    });
   }
 
   @ParameterizedTest
@@ -51,16 +50,14 @@ class DeviceTest {
     int[] lengths = new Random(rows).ints(rows + 1, 0, 100).toArray();
     int[] expected = new int[rows + 1];
     IntStream.range(0, rows).forEach(row -> expected[row + 1] = expected[row] + lengths[row]);
-    Gpu.inScope(
-        scope -> {
-          DeviceColumns.Offsets offsets =
-              DeviceColumns.toOffsets(scope, scope.upload(Kind.INT, lengths, rows + 1), rows, 1);
-          assertThat(scope.read(Kind.INT, offsets.address(), rows + 1)).isEqualTo(expected);
-          assertThat(offsets.total()).isEqualTo(expected[rows]);
-          assertThat(offsets.longest())
-              .isEqualTo(IntStream.of(lengths).limit(rows).max().orElse(0));
-          return null;
-        });
+    Gpu.inScope(scope -> {
+      DeviceColumns.Offsets offsets =
+          DeviceColumns.toOffsets(scope, scope.upload(Kind.INT, lengths, rows + 1), rows, 1);
+      assertThat(scope.read(Kind.INT, offsets.address(), rows + 1)).isEqualTo(expected);
+      assertThat(offsets.total()).isEqualTo(expected[rows]);
+      assertThat(offsets.longest()).isEqualTo(IntStream.of(lengths).limit(rows).max().orElse(0));
+      return null;
+    });
   }
 
   @Test

@@ -43,13 +43,10 @@ class HugeTableTest {
     List<Shard> shards =
         IntStream.range(0, SHARDS)
             .parallel()
-            .mapToObj(
-                shard ->
-                    ShardBuilder.build(
-                        Entries.of(
-                            column(LongStream.range(0, perShard).map(i -> key(shard, i))),
-                            null,
-                            0)))
+            .mapToObj(shard ->
+                ShardBuilder.build(
+                    Entries.of(
+                        column(LongStream.range(0, perShard).map(i -> key(shard, i))), null, 0)))
             .toList();
     KeySet set = KeySet.of(shards, false, 0);
     assertThat(set.size()).isEqualTo(perShard * SHARDS);

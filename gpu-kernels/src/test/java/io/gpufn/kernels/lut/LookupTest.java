@@ -34,18 +34,16 @@ class LookupTest {
     static Stream<Case> all() {
       Random random = new Random(7);
       return Stream.concat(Columns.FIXED.stream(), Stream.of(Kind.BYTES))
-          .flatMap(
-              kind ->
-                  IntStream.of(SIZES)
-                      .mapToObj(
-                          size -> {
-                            Supplier<Object> key = () -> Columns.random(random, kind, 2 * size + 2);
-                            return new Case(
-                                kind,
-                                Columns.generate(size, key),
-                                Columns.generate(700, key),
-                                1 << random.nextInt(4));
-                          }));
+          .flatMap(kind ->
+              IntStream.of(SIZES)
+                  .mapToObj(size -> {
+                    Supplier<Object> key = () -> Columns.random(random, kind, 2 * size + 2);
+                    return new Case(
+                        kind,
+                        Columns.generate(size, key),
+                        Columns.generate(700, key),
+                        1 << random.nextInt(4));
+                  }));
     }
 
     static Object canonical(Object key) {
@@ -78,33 +76,29 @@ class LookupTest {
   @Test
   void answersAsAListWould() {
     Case.all()
-        .forEach(
-            each -> {
-              Set<Object> members =
-                  each.members.stream().map(Case::canonical).collect(Collectors.toSet());
-              List<Object> found = each.kernel(Lookup.CONTAINS).run(each.keys()).toList();
-              List<Object> values = each.kernel(Lookup.GET).run(each.keys()).toList();
-              for (int row = 0; row < found.size(); row++) {
-                Object key = Case.canonical(each.probes.get(row));
-                boolean hit = key != null && members.contains(key);
-                boolean unknown =
-                    !hit && !members.isEmpty() && (key == null || members.contains(null));
-                assertThat(found.get(row))
-                    .isEqualTo(unknown ? null : (Object) (byte) (hit ? 1 : 0));
-                assertThat(values.get(row)).isEqualTo(hit ? Case.value(key) : null);
-              }
-            });
+        .forEach(each -> {
+          Set<Object> members =
+              each.members.stream().map(Case::canonical).collect(Collectors.toSet());
+          List<Object> found = each.kernel(Lookup.CONTAINS).run(each.keys()).toList();
+          List<Object> values = each.kernel(Lookup.GET).run(each.keys()).toList();
+          for (int row = 0; row < found.size(); row++) {
+            Object key = Case.canonical(each.probes.get(row));
+            boolean hit = key != null && members.contains(key);
+            boolean unknown = !hit && !members.isEmpty() && (key == null || members.contains(null));
+            assertThat(found.get(row)).isEqualTo(unknown ? null : (Object) (byte) (hit ? 1 : 0));
+            assertThat(values.get(row)).isEqualTo(hit ? Case.value(key) : null);
+          }
+        });
   }
 
   @Test
   @OnGpu
   void theGpuAnswersAsTheJvmDoes() {
     Case.all()
-        .forEach(
-            each -> {
-              Gpu.assertSameAsJvm(each.kernel(Lookup.CONTAINS), each.keys());
-              Gpu.assertSameAsJvm(each.kernel(Lookup.GET), each.keys());
-            });
+        .forEach(each -> {
+          Gpu.assertSameAsJvm(each.kernel(Lookup.CONTAINS), each.keys());
+          Gpu.assertSameAsJvm(each.kernel(Lookup.GET), each.keys());
+        });
   }
 
   private static Column longs(LongStream keys) {

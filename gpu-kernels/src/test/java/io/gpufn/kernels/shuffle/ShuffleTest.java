@@ -86,23 +86,22 @@ class ShuffleTest {
   @OnGpu
   void theGpuMatchesLibcudacxx() throws IOException {
     List<String[]> vectors = Columns.vectors("feistel.tsv");
-    Gpu.inScope(
-        scope -> {
-          for (String[] vector : vectors) {
-            long value = scope.upload(Kind.LONG, new long[] {Long.parseLong(vector[2])}, 1);
-            long keys = scope.upload(Kind.INT, roundKeys(vector), Permutation.ROUNDS);
-            scope.forEach(
-                new CudaFunction("shuffle", "permute_with_keys"),
-                1,
-                keys,
-                Long.parseLong(vector[0]),
-                value,
-                1);
-            assertThat((long[]) scope.read(Kind.LONG, value, 1))
-                .containsExactly(Long.parseLong(vector[3]));
-          }
-          return null;
-        });
+    Gpu.inScope(scope -> {
+      for (String[] vector : vectors) {
+        long value = scope.upload(Kind.LONG, new long[] {Long.parseLong(vector[2])}, 1);
+        long keys = scope.upload(Kind.INT, roundKeys(vector), Permutation.ROUNDS);
+        scope.forEach(
+            new CudaFunction("shuffle", "permute_with_keys"),
+            1,
+            keys,
+            Long.parseLong(vector[0]),
+            value,
+            1);
+        assertThat((long[]) scope.read(Kind.LONG, value, 1))
+            .containsExactly(Long.parseLong(vector[3]));
+      }
+      return null;
+    });
   }
 
   @ParameterizedTest

@@ -44,12 +44,11 @@ public final class Gpu {
   }
 
   private static Column runAsCudf(Kernel kernel, Column... arguments) {
-    return inScope(
-        scope -> {
-          DeviceColumn[] views =
-              Stream.of(arguments).map(each -> asCudf(scope, each)).toArray(DeviceColumn[]::new);
-          return DeviceColumns.download(scope, kernel.launch(scope, views));
-        });
+    return inScope(scope -> {
+      DeviceColumn[] views =
+          Stream.of(arguments).map(each -> asCudf(scope, each)).toArray(DeviceColumn[]::new);
+      return DeviceColumns.download(scope, kernel.launch(scope, views));
+    });
   }
 
   /** No buffers for no rows, a first offset above zero, and garbage under NULLs. */

@@ -102,25 +102,24 @@ class TopKTest {
     for (int period : new int[] {1024, bins, bins - 1, 4 * bins}) {
       patterns.put("period " + period, i -> (i % period) + random.nextDouble() / 2);
     }
-    patterns.forEach(
-        (name, pattern) -> {
-          int trials = 12;
-          long found = 0;
-          for (int trial = 0; trial < trials; trial++) {
-            int shift = random.nextInt(n);
-            double[] scores =
-                IntStream.range(0, n)
-                    .mapToDouble(i -> pattern.applyAsDouble((i + shift) % n))
-                    .toArray();
-            Column row =
-                Column.list(1, new int[] {0, n}, null, Column.flat(Kind.DOUBLE, n, scores, null));
-            Set<Object> kept = new HashSet<>(approximate.run(row).elements().child(1).toList());
-            found +=
-                new TopK(k, 1, true, true)
-                    .run(row).elements().child(1).toList().stream().filter(kept::contains).count();
-          }
-          assertThat((double) found / (trials * k)).as(name).isGreaterThanOrEqualTo(target);
-        });
+    patterns.forEach((name, pattern) -> {
+      int trials = 12;
+      long found = 0;
+      for (int trial = 0; trial < trials; trial++) {
+        int shift = random.nextInt(n);
+        double[] scores =
+            IntStream.range(0, n)
+                .mapToDouble(i -> pattern.applyAsDouble((i + shift) % n))
+                .toArray();
+        Column row =
+            Column.list(1, new int[] {0, n}, null, Column.flat(Kind.DOUBLE, n, scores, null));
+        Set<Object> kept = new HashSet<>(approximate.run(row).elements().child(1).toList());
+        found +=
+            new TopK(k, 1, true, true)
+                .run(row).elements().child(1).toList().stream().filter(kept::contains).count();
+      }
+      assertThat((double) found / (trials * k)).as(name).isGreaterThanOrEqualTo(target);
+    });
   }
 
   private static Column[] sizeArguments(List<String[]> vectors) {

@@ -13,7 +13,6 @@ import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
 import io.gpufn.kernels.lut.Entries;
-import io.gpufn.shims.Spark40;
 import java.io.Serializable;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -31,7 +30,7 @@ import org.apache.spark.sql.types.UserDefinedType;
  */
 public record KeyType(DataType type) implements Serializable {
   public boolean needsEncoding() {
-    return Spark40.isCollated(type)
+    return Types.isCollated(type)
         || type instanceof StructType
         || type instanceof ArrayType
         || (type instanceof UserDefinedType<?> custom
