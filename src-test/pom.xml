@@ -124,6 +124,26 @@
       </properties>
       <build>
         <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>rapids</id>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireProperty>
+                      <property>spark.line</property>
+                      <regex>4\.2</regex>
+                      <regexMessage>The RAPIDS Accelerator needs Spark 4.2: use -Pspark-4.2,rapids</regexMessage>
+                    </requireProperty>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <!-- The parent of its POM is not on Central. This version copies a jar without reading the POM. -->
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>

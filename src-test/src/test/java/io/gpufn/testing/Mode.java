@@ -22,7 +22,7 @@ public enum Mode {
     SparkSession session = TestSpark.session(settings);
     session.conf().set("spark.sql.ansi.enabled", ansi);
     session.conf().set("spark.sql.adaptive.enabled", adaptive);
-    if (this == INTERPRETED || this == GENERATED) {
+    if (this != DEFAULT) {
       session
           .conf()
           .set(

@@ -193,15 +193,13 @@ public final class Batches implements Serializable {
     return column instanceof Alias alias ? alias.child() : (Expression) column;
   }
 
-  /** A copy of a batch, which is then done with, as one struct column. */
+  /** A copy of a batch as one struct column. Closing the batch is left to whoever made it. */
   public Column toRows(ColumnarBatch batch) {
     List<Column> fields = new ArrayList<>();
     for (Layout layout : layouts) {
       fields.add(layout.column(batch.column(fields.size()), batch.numRows()));
     }
-    Column rows = Column.rows(batch.numRows(), fields);
-    batch.closeIfFreeable();
-    return rows;
+    return Column.rows(batch.numRows(), fields);
   }
 
   /** The first fields of a struct column as a batch. */
