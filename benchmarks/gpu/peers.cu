@@ -11,6 +11,7 @@
 #include <cub/device/device_topk.cuh>
 #include <cuda/iterator>
 #include <random>
+#include <string>
 
 using i64 = long long;
 using u64 = unsigned long long;
@@ -64,24 +65,36 @@ int main(int, char** arguments) {
     cub::DeviceScan::InclusiveSum(scratch, bytes, x.data().get(), y.data().get(), n);
   });
 
+  auto reals = tabulated<double>(n, [] __device__(int i) -> double { return mix(i) >> 56; });
+  thrust::device_vector<double> sums(n);
+  report("scan-doubles", "CUB", sums, [&](void* scratch, size_t& bytes) {
+    cub::DeviceScan::InclusiveSum(scratch, bytes, reals.data().get(), sums.data().get(), n);
+  });
+
   auto rows = tabulated<int>(n, [] __device__(int i) -> int { return (mix(i) & 255) == 0; });
   thrust::inclusive_scan(rows.begin(), rows.end(), rows.begin());
   report("segmented-scan", "CUB", y, [&](void* scratch, size_t& bytes) {
     cub::DeviceScan::InclusiveSumByKey(scratch, bytes, rows.data().get(), x.data().get(), y.data().get(), n);
   });
 
-  cuda::shuffle_iterator order{cuda::random_bijection<u64>{(u64)n, std::mt19937{7}}};
-  report("permutation", "libcu++", y, [&](void*, size_t&) {
-    thrust::copy(thrust::cuda::par_nosync, order, order + n, y.begin());
-  });
+  for (int size : {n, n / 8 * 5}) {
+    cuda::shuffle_iterator order{cuda::random_bijection<u64>{(u64)size, std::mt19937{7}}};
+    y.resize(size);
+    report(size == n ? "permutation" : "permutation-uneven", "libcu++", y, [&](void*, size_t&) {
+      thrust::copy(thrust::cuda::par_nosync, order, order + size, y.begin());
+    });
+  }
 
   auto scores = tabulated<float>(n, [] __device__(int i) -> float { return mix(i) >> 40; });
-  thrust::device_vector<float> best(100);
-  thrust::device_vector<int> indices(100);
   auto any_order = cuda::execution::require(cuda::execution::determinism::not_guaranteed,
                                             cuda::execution::output_ordering::unsorted);
-  report("topk-long", "CUB", best, [&](void* scratch, size_t& bytes) {
-    cub::DeviceTopK::MaxPairs(scratch, bytes, scores.data().get(), best.data().get(), cuda::counting_iterator<int>{0},
-                              indices.data().get(), n, 100, any_order);
-  });
+  for (int k : {1, 100, 1000, 4096}) {
+    thrust::device_vector<float> best(k);
+    thrust::device_vector<int> indices(k);
+    std::string name = k == 100 ? "topk-long" : "topk-long-k" + std::to_string(k);
+    report(name.c_str(), "CUB", best, [&](void* scratch, size_t& bytes) {
+      cub::DeviceTopK::MaxPairs(scratch, bytes, scores.data().get(), best.data().get(), cuda::counting_iterator<int>{0},
+                                indices.data().get(), n, k, any_order);
+    });
+  }
 }

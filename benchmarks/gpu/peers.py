@@ -53,6 +53,9 @@ def array_cases(xp: Any, data: Inputs) -> Cases:
 def torch_cases(torch: Any, data: Inputs) -> Cases:
     yield from array_cases(torch, data)
     yield "topk-long", lambda: torch.topk(data.scores, 100).values
+    yield "topk-long-k4096", lambda: torch.topk(data.scores, 4096).values
+    yield "topk-medium", lambda: torch.topk(data.scores.reshape(-1, 4096), 10).values
+    yield "topk-medium-k100", lambda: torch.topk(data.scores.reshape(-1, 4096), 100).values
     yield "topk-short", lambda: torch.topk(data.scores.reshape(-1, 64), 8).values
     shape, hot = (len(data.classes), 128), data.classes[:, None]
     yield "one-hot", lambda: torch.zeros(shape, device=hot.device).scatter_(1, hot, 1.0)
@@ -65,9 +68,10 @@ def jax_cases(jax: Any, data: Inputs) -> Cases:
 
     recurrence = jax.jit(lambda w, x: jax.lax.associative_scan(then, (w, x))[1])
     best = jax.jit(lambda scores, k: jax.lax.approx_max_k(scores, k)[0], static_argnums=1)
-    short_rows = data.scores.reshape(-1, 64)
+    short_rows, medium_rows = data.scores.reshape(-1, 64), data.scores.reshape(-1, 4096)
     yield "recurrence", lambda: recurrence(data.weights, data.x)
     yield "topk-long", lambda: best(data.scores, 100)
+    yield "topk-medium", lambda: best(medium_rows, 10)
     yield "topk-short", lambda: best(short_rows, 8)
 
 

@@ -1,58 +1,13 @@
-// Kernels behind DeviceColumns.java: offsets from lengths, and gathering rows.
-#include <cub/block/block_reduce.cuh>
-#include <cub/block/block_scan.cuh>
-
-#include "column.cuh"
-
-// Each block owns one contiguous segment of the lengths.
-DEVICE i64 segment_start(int rows, int block) { return (i64)rows * block / gridDim.x; }
-
-KERNEL sum_segments(const int* lengths, int rows, i64* sums, u64* total_and_longest) {
-  using Reduce = cub::BlockReduce<i64, BLOCK>;
-  __shared__ Reduce::TempStorage for_sum, for_longest;
-  i64 sum = 0;
-  i64 longest = 0;
-  i64 end = segment_start(rows, blockIdx.x + 1);
-  for (i64 i = segment_start(rows, blockIdx.x) + threadIdx.x; i < end; i += BLOCK) {
-    sum += lengths[i];
-    longest = max(longest, (i64)lengths[i]);
-  }
-  sum = Reduce(for_sum).Sum(sum);
-  longest = Reduce(for_longest).Reduce(longest, cub::Max());
-  if (threadIdx.x == 0) {
-    sums[blockIdx.x] = sum;
-    atomicAdd(&total_and_longest[0], (u64)sum);
-    atomicMax(&total_and_longest[1], (u64)longest);
-  }
-}
-
-KERNEL write_offsets(int* lengths, int rows, const i64* sums) {
-  using Scan = cub::BlockScan<u32, BLOCK, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ Scan::TempStorage storage;
-  u32 before = 0;
-  for (int i = threadIdx.x; i < blockIdx.x; i += BLOCK) before += (u32)sums[i];
-  u32 carry;
-  Scan(storage).ExclusiveSum(before, before, carry);
-  i64 end = segment_start(rows, blockIdx.x + 1);
-  for (i64 first = segment_start(rows, blockIdx.x); first < end; first += BLOCK) {
-    __syncthreads();
-    i64 i = first + threadIdx.x;
-    u32 offset = i < end ? lengths[i] : 0;
-    u32 total;
-    Scan(storage).ExclusiveSum(offset, offset, total);
-    if (i < end) lengths[i] = carry + offset;
-    carry += total;
-  }
-  if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0) lengths[rows] = carry;
-}
+// Kernels behind DeviceColumns.java and Take.java: measuring and gathering rows.
+#include "offsets.cuh"
 
 // Turns bounds among lists into bounds among those lists' elements.
 KERNEL descend(int* bounds, int rows, const int* offsets) {
   FOR_EACH(i, rows + 1ll) bounds[i] = offsets[bounds[i]];
 }
 
-KERNEL differences(const int* bounds, int rows, int* lengths) {
-  FOR_EACH(row, rows) lengths[row] = bounds[row + 1] - bounds[row];
+KERNEL offsets_between(Offsets out, const int* bounds) {
+  out.write([&](int row) { return bounds[row + 1] - bounds[row]; });
 }
 
 // The row of `source` that `positions` names, or -1 where the result is NULL.
@@ -61,31 +16,90 @@ DEVICE i64 taken_row(const Column& source, const Column& positions, i64 row) {
   return position >= 0 && source.valid(position) ? position : -1;
 }
 
+// Writes the bits of the warp's 32 rows as one word, since atomics on it would queue up.
+DEVICE void write_valid(u32* validity, i64 row, bool valid) {
+  u32 word = __ballot_sync(WHOLE_WARP, valid);
+  if (threadIdx.x % WARP == 0 && row % WARP == 0) validity[row / WARP] = word;
+}
+
 KERNEL take_fixed(Column source, Column positions, Column out) {
-  FOR_EACH(row, positions.size) {
-    i64 from = taken_row(source, positions, row);
-    out.set_bits(row, from < 0 ? 0 : source.bits(from));
-    if (from < 0) out.set_null(row);
+  FOR_EACH(row, (positions.size + (i64)WARP - 1) / WARP * WARP) {
+    i64 from = row < positions.size ? taken_row(source, positions, row) : -1;
+    if (row < positions.size) out.set_bits(row, from < 0 ? 0 : source.bits(from));
+    write_valid(out.validity, row, from >= 0);
   }
 }
 
-KERNEL take_lengths(Column source, Column positions, int* lengths, u32* validity) {
-  FOR_EACH(row, positions.size) {
+KERNEL take_offsets(Offsets out, Column source, Column positions, u32* validity) {
+  out.write([&](int row) {
     i64 from = taken_row(source, positions, row);
-    lengths[row] = from < 0 ? 0 : source.length(from);
-    if (from < 0) clear_valid(validity, row);
-  }
+    write_valid(validity, row, from >= 0);
+    return from < 0 ? 0 : source.offsets[from + 1] - source.offsets[from];
+  });
 }
 
-KERNEL take_ranges(Column source, Column items, Column positions, const int* offsets, Column out, int team) {
-  FOR_EACH_TEAM(row, positions.size, team) {
-    int length = offsets[row + 1] - offsets[row];
-    if (length == 0) continue;
-    i64 from = source.start(positions.bits(row));
-    i64 to = offsets[row];
-    for (i64 i = team_lane(team); i < length; i += team) {
-      out.set_bits(to + i, items.bits(from + i));
-      if (!items.valid(from + i)) out.set_null(to + i);
+// The ranges of 32 neighbouring result rows, one in each lane, walked as one stretch of items so
+// that lanes get equal work whatever the lengths. `shares` warps take turns on the stretch.
+struct Ranges {
+  u32 start;  // in the result
+  u32 end;
+  u32 shift;  // from there to the source
+
+  // Calls use(to, load(from)) for each unit of `size` items, counting in such units.
+  template <class Load, class Use>
+  DEVICE void for_each_unit(int log2_size, u32 share, u32 shares, Load load, Use use) const {
+    constexpr int UNITS = 4;
+    u32 my_start = start >> log2_size;
+    u32 my_shift = ((start + shift) >> log2_size) - my_start;
+    u32 last = __shfl_sync(WHOLE_WARP, end, WARP - 1) >> log2_size;
+    u32 first = __shfl_sync(WHOLE_WARP, my_start, 0) + share * UNITS * WARP;
+    for (; first < last; first += shares * UNITS * WARP) {
+      decltype(load(0)) units[UNITS];
+#pragma unroll
+      for (int j = 0; j < UNITS; j++) {
+        u32 to = first + j * WARP + threadIdx.x % WARP;
+        int owner = 0;
+#pragma unroll
+        for (int step = WARP / 2; step > 0; step /= 2) {
+          if (__shfl_sync(WHOLE_WARP, my_start, owner + step) <= to) owner += step;
+        }
+        u32 from = to + __shfl_sync(WHOLE_WARP, my_shift, owner);
+        if (to < last) units[j] = load(from);
+      }
+#pragma unroll
+      for (int j = 0; j < UNITS; j++) {
+        u32 to = first + j * WARP + threadIdx.x % WARP;
+        if (to < last) use(to, units[j]);
+      }
     }
   }
+
+  template <class Unit>
+  DEVICE void copy(int log2_size, u32 share, u32 shares, const void* source, void* out) const {
+    for_each_unit(
+        log2_size, share, shares, [&](u32 from) { return ((const Unit*)source)[from]; },
+        [&](u32 to, Unit unit) { ((Unit*)out)[to] = unit; });
+  }
+};
+
+// `log2_vector` items make 16 bytes; it is 0 where the source is not aligned for that.
+KERNEL take_ranges(Column source, Column items, Column positions, const int* offsets, Column out, int shares,
+                   int log2_vector) {
+  u32 warp = thread_index() / WARP;
+  u32 share = warp % shares;
+  u32 row = min(warp / shares * WARP + threadIdx.x % WARP, (u32)positions.size);
+  Ranges ranges{(u32)offsets[row], (u32)offsets[min(row + 1, (u32)positions.size)]};
+  if (ranges.start < ranges.end) ranges.shift = source.start(positions.bits(row)) - ranges.start;
+
+  if (log2_vector && __all_sync(WHOLE_WARP, ((ranges.start | ranges.end | ranges.shift) & low_bits(log2_vector)) == 0)) {
+    ranges.copy<uint4>(log2_vector, share, shares, items.data, out.data);
+  } else {
+    with_width_of(items.kind, [&](auto width) { ranges.copy<decltype(width)>(0, share, shares, items.data, out.data); });
+  }
+  if (!items.validity) return;
+  ranges.for_each_unit(
+      0, share, shares, [&](u32 from) { return items.valid(from); },
+      [&](u32 to, bool valid) {
+        if (!valid) out.set_null(to);
+      });
 }

@@ -5,6 +5,7 @@ using i64 = long long;
 using u64 = unsigned long long;
 using u32 = unsigned int;
 using u8 = unsigned char;
+using i8 = signed char;
 
 constexpr int BLOCK = 256;
 constexpr int WARP = 32;
@@ -12,7 +13,8 @@ constexpr u32 WHOLE_WARP = 0xFFFFFFFFu;
 constexpr i64 I64_MAX = 0x7FFFFFFFFFFFFFFFll;
 constexpr i64 I64_MIN = -I64_MAX - 1;
 
-#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK) void
+// Four blocks to a multiprocessor: at most 64 registers a thread, for half occupancy or more.
+#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK, 4) void
 #define DEVICE __device__ __forceinline__
 
 DEVICE i64 thread_index() { return (i64)blockIdx.x * blockDim.x + threadIdx.x; }
@@ -27,6 +29,8 @@ DEVICE i64 thread_count() { return (i64)gridDim.x * blockDim.x; }
 
 DEVICE int team_lane(int team) { return threadIdx.x & (team - 1); }
 
+DEVICE u32 low_bits(int count) { return (1u << count) - 1; }  // for fewer than 32
+
 DEVICE u32 team_mask(int team) {
   return (WHOLE_WARP >> (WARP - team)) << (threadIdx.x & (WARP - team));
 }
@@ -34,16 +38,18 @@ DEVICE u32 team_mask(int team) {
 // The order of Kind.java.
 enum Kind : int { BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BYTES, LIST, STRUCT };
 
-// Compares as Spark compares the value: all NaNs equal and largest, -0.0 = 0.0.
-DEVICE i64 order_key_of(double value) {
-  i64 bits = value != value ? 0x7FF8000000000000ll : value == 0 ? 0 : __double_as_longlong(value);
-  return bits ^ (i64)((u64)(bits >> 63) >> 1);
-}
-
-DEVICE i64 order_key_of(Kind kind, i64 bits) {
-  if (kind == DOUBLE) return order_key_of(__longlong_as_double(bits));
-  if (kind == FLOAT) return order_key_of((double)__int_as_float((int)bits));
-  return bits;
+// Calls `use` with a value of the integer type that is as wide as the kind.
+template <class Use>
+DEVICE void with_width_of(Kind kind, Use use) {
+  if (kind == LONG || kind == DOUBLE) {
+    use(i64{});
+  } else if (kind == INT || kind == FLOAT) {
+    use(int{});
+  } else if (kind == SHORT) {
+    use(short{});
+  } else {
+    use(i8{});
+  }
 }
 
 DEVICE double number_of(Kind kind, i64 bits) {
@@ -71,64 +77,51 @@ struct Column {
 
   // A sign-extended integer, or the raw bits of a float or double.
   DEVICE i64 bits(i64 row) const {
-    if (kind == LONG || kind == DOUBLE) return ((const i64*)data)[row];
-    if (kind == INT || kind == FLOAT) return ((const int*)data)[row];
-    return kind == SHORT ? ((const short*)data)[row] : ((const signed char*)data)[row];
+    i64 value;
+    with_width_of(kind, [&](auto width) { value = ((const decltype(width)*)data)[row]; });
+    return value;
   }
 
-  // bits(first + j * stride) for the first `count` j. Testing the kind once lets the loads overlap.
-  template <int N>
-  DEVICE void load(i64 first, int stride, int count, i64 (&out)[N]) const {
-    if (kind == LONG || kind == DOUBLE) {
-      load_as<i64>(first, stride, count, out);
-    } else if (kind == INT || kind == FLOAT) {
-      load_as<int>(first, stride, count, out);
-    } else if (kind == SHORT) {
-      load_as<short>(first, stride, count, out);
-    } else {
-      load_as<signed char>(first, stride, count, out);
-    }
+  DEVICE void set_bits(i64 row, i64 bits) const {
+    with_width_of(kind, [&](auto width) { ((decltype(width)*)data)[row] = bits; });
   }
-
-  template <class T, int N>
-  DEVICE void load_as(i64 first, int stride, int count, i64 (&out)[N]) const {
-#pragma unroll
-    for (int j = 0; j < N; j++) out[j] = j < count ? ((const T*)data)[first + j * stride] : 0;
-  }
-
-  DEVICE i64 order_key(i64 row) const { return order_key_of(kind, bits(row)); }
 
   DEVICE void set_null(i64 row) const { clear_valid(validity, row); }
 
-  DEVICE void set_bits(i64 row, i64 bits) const {
-    if (kind == LONG || kind == DOUBLE) {
-      ((i64*)data)[row] = bits;
-    } else if (kind == INT || kind == FLOAT) {
-      ((int*)data)[row] = (int)bits;
-    } else if (kind == SHORT) {
-      ((short*)data)[row] = (short)bits;
-    } else {
-      ((signed char*)data)[row] = (signed char)bits;
-    }
+  // A bit for each of fewer than 32 rows from `first` on, set where the row is not NULL.
+  DEVICE u32 valid_rows(u32 first, int count) const {
+    if (!validity) return low_bits(count);
+    const u32* word = validity + first / 32;
+    return __funnelshift_r(word[0], first % 32 + count > 32 ? word[1] : 0, first) & low_bits(count);
+  }
+
+  // Sets row `first + i` to NULL for each bit i of `rows`.
+  DEVICE void set_nulls(u32 first, u32 rows) const {
+    u64 shifted = (u64)rows << first % 32;
+    if ((u32)shifted) atomicAnd(&validity[first / 32], ~(u32)shifted);
+    if (shifted >> 32) atomicAnd(&validity[first / 32 + 1], ~(u32)(shifted >> 32));
   }
 };
 
-// How many of first, first + stride, first + 2 * stride, ... lie below `end`.
-DEVICE int steps_below(i64 first, int stride, i64 end) {
-  return first < end ? (int)((u32)(end - first - 1) / (u32)stride) + 1 : 0;
-}
+// Declares `define(suffix, type)` for each fixed-width kind, under the kind's name.
+#define FOR_EACH_KIND(define) \
+  define(byte, i8) define(short, short) define(int, int) define(long, i64) define(float, float) define(double, double)
 
-// The range that holds `item`, among `rows` ranges with ascending offsets.
-DEVICE int row_of(const int* offsets, int rows, i64 item) {
-  int low = 0;
-  int high = rows;
-  while (high - low > 1) {
-    int middle = low + (high - low) / 2;
-    if (offsets[middle] <= item) {
+// The last i in [low, high] with start(i) <= item: the range that holds it, even among empty ones.
+template <class Start>
+DEVICE int last_at_or_before(u32 item, int low, int high, Start start) {
+  while (low < high) {
+    int middle = high - (high - low) / 2;
+    if ((u32)start(middle) <= item) {
       low = middle;
     } else {
-      high = middle;
+      high = middle - 1;
     }
   }
   return low;
+}
+
+// The range that holds `item`, among `rows` ranges with ascending offsets.
+DEVICE int row_of(const int* offsets, int rows, u32 item) {
+  return last_at_or_before(item, 0, rows - 1, [&](int row) { return offsets[row]; });
 }

@@ -24,14 +24,33 @@ struct Probe {
   int length;
 };
 
+// A float's bits as those of the same double, without the fp64 unit that some cards all but lack.
+DEVICE i64 widened(int bits) {
+  u32 magnitude = bits & 0x7FFFFFFF;
+  int subnormal_shift = max(__clz(magnitude) - 8, 0);
+  i64 exponent_bias = magnitude == 0 ? 0 : magnitude >= 0x7F800000 ? 0x700 : 0x380 - subnormal_shift;
+  return (bits < 0 ? I64_MIN : 0) | (((i64)(magnitude << subnormal_shift) << 29) + (exponent_bias << 52));
+}
+
+// Kind.orderKey: the word under which a fixed-width key is stored.
+DEVICE i64 word_of(const Column& keys, i64 row) {
+  i64 bits = keys.bits(row);
+  if (keys.kind != FLOAT && keys.kind != DOUBLE) return bits;
+  if (keys.kind == FLOAT) bits = widened((int)bits);
+  i64 magnitude = bits & I64_MAX;
+  if (magnitude > 0x7FF0000000000000ll) return 0x7FF8000000000000ll;
+  return bits < 0 && magnitude > 0 ? ~magnitude : magnitude;
+}
+
 DEVICE bool same_key(const Column& keys, i64 slot, const Probe& probe) {
   if (!keys.present()) return true;
   if (keys.offsets[slot + 1] - keys.offsets[slot] != probe.length) return false;
   const u8* stored = keys.bytes(slot);
-  for (int i = 0; i < probe.length; i++) {
-    if (stored[i] != probe.bytes[i]) return false;
-  }
-  return true;
+  // The hashes matched, so the bytes almost surely do: without an early exit the loads overlap.
+  u32 difference = 0;
+#pragma unroll 8
+  for (int i = 0; i < probe.length; i++) difference |= stored[i] ^ probe.bytes[i];
+  return difference == 0;
 }
 
 // The slot of the row's key among the slots of all shards, or -1.
@@ -42,7 +61,7 @@ DEVICE i64 find(const Cuckoo& table, const Column& keys, i64 row) {
     probe.length = keys.length(row);
     probe.word = hash_bytes(probe.bytes, probe.length, table.seed);
   } else {
-    probe.word = keys.order_key(row);
+    probe.word = word_of(keys, row);
   }
   u64 hash = mix(probe.word);
   const Shard& shard = table.shards[(hash >> 48) & table.shard_mask];
@@ -85,7 +104,7 @@ KERNEL cuckoo_contains(Cuckoo table, Column keys, int set_has_null, Column out) 
 
 KERNEL bitmap_contains(const u32* bitmap, i64 lowest, u64 span, Column keys, int set_has_null, Column out) {
   write_membership(keys, set_has_null, out, [&](i64 row) {
-    u64 bit = (u64)keys.order_key(row) - (u64)lowest;
+    u64 bit = (u64)word_of(keys, row) - (u64)lowest;
     return bit < span && (__ldg(&bitmap[bit >> 5]) >> (bit & 31) & 1);
   });
 }

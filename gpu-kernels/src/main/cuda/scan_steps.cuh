@@ -1,20 +1,11 @@
 // The step of each scan, and how a stretch of steps collapses into one. See Step.java.
 #pragma once
+#include <cuda/std/type_traits>
+
 #include "column.cuh"
 
-// One element, or a stretch of them that acts like one.
-template <class T>
-struct Step {
-  T x;
-  T weight;
-  T floor;
-  T cap;
-};
-
-DEVICE i64 to_bits(i64 value) { return value; }
-DEVICE i64 to_bits(double value) { return __double_as_longlong(value); }
-
 // Arithmetic that sets `doubtful` where another grouping might not give the plain loop's answer.
+// An infinity or NaN that came in as such is no reason: it spreads alike under any grouping.
 // Doubles use the _rn forms so that nothing is fused, as nothing is on the JVM.
 DEVICE i64 add(i64 a, i64 b, bool& doubtful) {
   i64 sum = (u64)a + (u64)b;
@@ -28,126 +19,168 @@ DEVICE i64 multiply(i64 a, i64 b, bool& doubtful) {
   return product;
 }
 
+DEVICE bool overflowed(double a, double b, double result) { return isinf(result) & isfinite(a) & isfinite(b); }
+
 DEVICE double add(double a, double b, bool& doubtful) {
   double sum = __dadd_rn(a, b);
-  doubtful |= !isfinite(sum);
+  doubtful |= overflowed(a, b, sum);
   return sum;
+}
+
+DEVICE double multiply(double a, double b, bool& doubtful) {
+  double product = __dmul_rn(a, b);
+  doubtful |= overflowed(a, b, product);
+  return product;
 }
 
 constexpr double SMALLEST_NORMAL = 0x1p-1022;
 
-DEVICE double multiply(double a, double b, bool& doubtful) {
-  double product = __dmul_rn(a, b);
-  doubtful |= !isfinite(product);
-  return product;
+DEVICE bool underflowed(double a, double b, double product) {
+  return (fabs(product) < SMALLEST_NORMAL) & (a != 0) & (b != 0);
 }
 
-DEVICE bool underflowed(i64, i64, i64) { return false; }
-DEVICE bool underflowed(double a, double b, double product) {
-  return fabs(product) < SMALLEST_NORMAL && a != 0 && b != 0;
+// A value of a column as an operator holds it, and back.
+template <class T>
+DEVICE T value_of(Kind kind, i64 bits) {
+  if constexpr (cuda::std::is_same_v<T, double>) return number_of(kind, bits);
+  if constexpr (cuda::std::is_same_v<T, float>) return __int_as_float((int)bits);
+  return bits;
 }
+
+DEVICE i64 to_bits(i64 value) { return value; }
+DEVICE i64 to_bits(float value) { return __float_as_int(value); }
+DEVICE i64 to_bits(double value) { return __double_as_longlong(value); }
+
+// Each operator has:
+//   Step: one element, or a stretch of them that acts like one;
+//   plain(x): the step of an element with no options;
+//   first(step): the value when there is none before it;
+//   next(y, step): the value after y;
+//   then(a, b): one step that does a and then b.
+template <class Value>
+struct Operator {
+  using T = Value;
+  struct Step {
+    T x;
+  };
+
+  static constexpr bool ROUNDS = cuda::std::is_floating_point_v<T>;
+  // Whether every grouping gives the loop's bits, as wrapped integer arithmetic does.
+  static constexpr bool EXACT = !ROUNDS;
+  static constexpr bool WEIGHTED = false;
+  static constexpr bool WEIGHTS_VARY = false;
+  static constexpr bool CLAMPED = false;
+  // Whether results are as wide as the input, and not as T.
+  static constexpr bool ANY_WIDTH = false;
+
+  DEVICE static Step plain(T x) { return {x}; }
+
+  template <class AnyStep>
+  DEVICE static T first(const AnyStep& step) { return step.x; }
+};
+
+// An operator whose stretches combine as its values do.
+template <class Value, class Op>
+struct Simple : Operator<Value> {
+  template <class Step>
+  DEVICE static Step then(const Step& a, const Step& b, bool& doubtful) { return {Op::next(a.x, b, doubtful)}; }
+};
 
 template <class T>
-struct Bounds;
-template <>
-struct Bounds<i64> {
-  DEVICE static i64 lowest() { return I64_MIN; }
-  DEVICE static i64 highest() { return I64_MAX; }
-  DEVICE static i64 from(Kind, i64 bits) { return bits; }
+struct Sum : Simple<T, Sum<T>> {
+  DEVICE static T next(T y, typename Sum::Step step, bool& doubtful) { return add(y, step.x, doubtful); }
+};
+
+template <class T>
+struct Product : Simple<T, Product<T>> {
+  DEVICE static T next(T y, typename Product::Step step, bool& doubtful) {
+    T product = multiply(y, step.x, doubtful);
+    if constexpr (Product::ROUNDS) doubtful |= underflowed(y, step.x, product);
+    return product;
+  }
+};
+
+// Decaying weights underflow on every long row, which is harmless until something scales them up
+// again. So an underflowed weight is kept as the smallest double, and only that use is doubtful.
+template <class T, bool PER_ELEMENT>
+struct Recurrence : Operator<T> {
+  struct Step {
+    T x;
+    T weight;
+  };
+
+  static constexpr bool WEIGHTED = true;
+  static constexpr bool WEIGHTS_VARY = PER_ELEMENT;
+
+  DEVICE static Step plain(T x) { return {x, T(1)}; }
+  DEVICE static T next(T y, const Step& step, bool& doubtful) { return add(step.x, multiply(step.weight, y, doubtful), doubtful); }
+
+  DEVICE static Step then(const Step& a, const Step& b, bool& doubtful) {
+    T weight = multiply(a.weight, b.weight, doubtful);
+    if constexpr (Recurrence::ROUNDS) {
+      // An infinite weight does not distribute over a sum.
+      doubtful |= isinf(b.weight);
+      if (fabs(weight) < SMALLEST_NORMAL || fabs(a.weight) < SMALLEST_NORMAL || fabs(b.weight) < SMALLEST_NORMAL) {
+        if (underflowed(a.weight, b.weight, weight)) weight = copysign(0x1p-1074, weight);
+        doubtful |= (is_lost(a.weight) && fabs(b.weight) > 1) || (is_lost(b.weight) && fabs(a.weight) > 1);
+        doubtful |= is_lost(b.weight) && isfinite(a.x) && fabs(a.x) > 1 && fabs(a.x) * 0x1p-960 > fabs(b.x);
+      }
+    }
+    return {next(a.x, b, doubtful), weight};
+  }
+
+  DEVICE static bool is_lost(double weight) { return weight != 0 && fabs(weight) < SMALLEST_NORMAL; }
+};
+
+template <class T>
+struct ClampedSum : Operator<T> {
+  struct Step {
+    T x;
+    T floor;
+    T cap;
+  };
+
+  static constexpr bool CLAMPED = true;
+  static constexpr bool EXACT = false;
+
+  DEVICE static Step plain(T x) {
+    if constexpr (ClampedSum::ROUNDS) return {x, -INFINITY, INFINITY};
+    return {x, (T)I64_MIN, (T)I64_MAX};
+  }
+
+  DEVICE static T clamp(T y, const Step& step) { return y < step.floor ? step.floor : y > step.cap ? step.cap : y; }
+  DEVICE static T first(const Step& step) { return clamp(step.x, step); }
+  DEVICE static T next(T y, const Step& step, bool& doubtful) { return clamp(add(y, step.x, doubtful), step); }
+
+  DEVICE static double shifted(double bound, double by) { return __dadd_rn(bound, by); }
   DEVICE static i64 shifted(i64 bound, i64 by) {
     bool overflow = false;
     i64 sum = add(bound, by, overflow);
     return !overflow ? sum : by < 0 ? I64_MIN : I64_MAX;
   }
-};
-template <>
-struct Bounds<double> {
-  DEVICE static double lowest() { return -INFINITY; }
-  DEVICE static double highest() { return INFINITY; }
-  DEVICE static double from(Kind kind, i64 bits) { return number_of(kind, bits); }
-  DEVICE static double shifted(double bound, double by) { return __dadd_rn(bound, by); }
-};
 
-// Each operator has:
-//   first(step): the value when there is none before it;
-//   next(y, step): the value after y;
-//   then(a, b): one step that does a and then b;
-//   RING: whether wrapped integer arithmetic regroups exactly.
-template <class Value>
-struct Operator {
-  using T = Value;
-  static constexpr bool WEIGHTED = false;
-  static constexpr bool CLAMPED = false;
-  static constexpr bool RING = T(1) / T(2) == 0;
-  DEVICE T first(const Step<T>& step) const { return step.x; }
-};
-
-template <class T>
-struct Sum : Operator<T> {
-  DEVICE T next(T y, const Step<T>& step, bool& doubtful) const { return add(y, step.x, doubtful); }
-  DEVICE Step<T> then(const Step<T>& a, const Step<T>& b, bool& doubtful) const { return {next(a.x, b, doubtful)}; }
-};
-
-template <class T>
-struct Product : Operator<T> {
-  DEVICE T next(T y, const Step<T>& step, bool& doubtful) const {
-    T product = multiply(y, step.x, doubtful);
-    doubtful |= underflowed(y, step.x, product);
-    return product;
-  }
-  DEVICE Step<T> then(const Step<T>& a, const Step<T>& b, bool& doubtful) const { return {next(a.x, b, doubtful)}; }
-};
-
-// Decaying weights underflow on every long row, which is harmless until something scales them up
-// again. So an underflowed weight is kept as the smallest double, and only that use is doubtful.
-template <class T>
-struct Recurrence : Operator<T> {
-  static constexpr bool WEIGHTED = true;
-
-  DEVICE static bool is_lost(i64) { return false; }
-  DEVICE static bool is_lost(double weight) { return weight != 0 && fabs(weight) < SMALLEST_NORMAL; }
-
-  DEVICE T next(T y, const Step<T>& step, bool& doubtful) const {
-    doubtful |= is_lost(step.weight) && fabs((double)y) > 1 && fabs((double)y) * 0x1p-960 > fabs((double)step.x);
-    return add(step.x, multiply(step.weight, y, doubtful), doubtful);
-  }
-
-  DEVICE Step<T> then(const Step<T>& a, const Step<T>& b, bool& doubtful) const {
-    T weight = multiply(a.weight, b.weight, doubtful);
-    if (underflowed(a.weight, b.weight, weight)) weight = (T)0x1p-1074;
-    doubtful |= (is_lost(a.weight) && fabs((double)b.weight) > 1) || (is_lost(b.weight) && fabs((double)a.weight) > 1);
-    return {next(a.x, b, doubtful), weight};
+  DEVICE static Step then(const Step& a, const Step& b, bool& doubtful) {
+    // A bound brings an infinite value back, which the total of the stretch cannot show.
+    if constexpr (ClampedSum::ROUNDS) doubtful |= isinf(a.x) | isinf(b.x);
+    return {add(a.x, b.x, doubtful), clamp(shifted(a.floor, b.x), b), clamp(shifted(a.cap, b.x), b)};
   }
 };
 
 template <class T>
-struct ClampedSum : Operator<T> {
-  static constexpr bool CLAMPED = true;
-  static constexpr bool RING = false;
-
-  DEVICE static T clamp(T y, const Step<T>& step) { return y < step.floor ? step.floor : y > step.cap ? step.cap : y; }
-  DEVICE T first(const Step<T>& step) const { return clamp(step.x, step); }
-  DEVICE T next(T y, const Step<T>& step, bool& doubtful) const { return clamp(add(y, step.x, doubtful), step); }
-
-  DEVICE Step<T> then(const Step<T>& a, const Step<T>& b, bool& doubtful) const {
-    doubtful |= a.floor != a.floor || a.cap != a.cap || b.floor != b.floor || b.cap != b.cap;
-    return {add(a.x, b.x, doubtful), T{}, clamp(Bounds<T>::shifted(a.floor, b.x), b),
-            clamp(Bounds<T>::shifted(a.cap, b.x), b)};
-  }
-};
+DEVICE bool sorts_after(T a, T b) { return a > b || (a != a && b == b); }
 
 // The order of ScanOp.java.
 enum ScanOp : int { SUM, PRODUCT, MIN, MAX, FILL };
 
-// min, max and fill, on the raw bits of any fixed-width kind.
-struct Pick : Operator<i64> {
-  ScanOp op;
-  Kind kind;
+// Of equal values, min and max keep the earlier. Integers of every width are held as i64, and so
+// are the bits of whatever is filled.
+template <class T, ScanOp OP>
+struct Pick : Simple<T, Pick<T, OP>> {
+  static constexpr bool ROUNDS = false;
+  static constexpr bool EXACT = true;
+  static constexpr bool ANY_WIDTH = cuda::std::is_same_v<T, i64>;
 
-  DEVICE i64 next(i64 y, const Step<i64>& step, bool&) const {
-    i64 old_key = order_key_of(kind, y);
-    i64 new_key = order_key_of(kind, step.x);
-    return op == FILL || (op == MIN ? new_key < old_key : new_key > old_key) ? step.x : y;
+  DEVICE static T next(T y, typename Pick::Step step, bool&) {
+    return OP == FILL || (OP == MIN ? sorts_after(y, step.x) : sorts_after(step.x, y)) ? step.x : y;
   }
-  DEVICE Step<i64> then(const Step<i64>& a, const Step<i64>& b, bool& doubtful) const { return {next(a.x, b, doubtful)}; }
 };

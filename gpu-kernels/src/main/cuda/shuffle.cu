@@ -1,69 +1,10 @@
 // Kernels behind kernels/shuffle.
-#include "hashing.cuh"
+#include "offsets.cuh"
+#include "permutation.cuh"
 
-constexpr int ROUNDS = 24;
-constexpr u64 MULTIPLIER = 0xD2B74407B1CE6E93ull;
 constexpr int SMALL_RANGE = 256;
 
-// Permutation.java.
-struct Permutation {
-  u32 keys[ROUNDS];
-  u64 n;
-  int left_bits;
-  int right_bits;
-
-  DEVICE void set_size(u64 size) {
-    int bits = max(8, 64 - __clzll(size - 1));
-    n = size;
-    left_bits = bits / 2;
-    right_bits = bits - left_bits;
-  }
-
-  DEVICE void set(u64 size, u64 seed) {
-    set_size(size);
-    u64 state = mix(random_at(seed, 0) ^ size);
-#pragma unroll
-    for (int j = 0; j < ROUNDS / 2; j++) {
-      u64 pair = random_at(state, j);
-      keys[2 * j] = (u32)pair;
-      keys[2 * j + 1] = (u32)(pair >> 32);
-    }
-  }
-
-  // One pass through the Feistel network. Both halves fit in 32 bits.
-  DEVICE u64 encrypt(u64 x) const {
-    u32 left_mask = (1u << left_bits) - 1;
-    u32 right_mask = (u32)((1ull << right_bits) - 1);
-    u32 left = (u32)(x >> right_bits);
-    u32 right = (u32)x & right_mask;
-    if (left_bits == right_bits) {
-      // With equal halves nothing moves across, and the right half is masked only at the end.
-#pragma unroll
-      for (int j = 0; j < ROUNDS; j++) {
-        u64 product = MULTIPLIER * left;
-        left = ((u32)(product >> 32) ^ keys[j] ^ right) & left_mask;
-        right = (u32)product;
-      }
-    } else {
-#pragma unroll
-      for (int j = 0; j < ROUNDS; j++) {
-        u64 product = MULTIPLIER * left;
-        left = ((u32)(product >> 32) ^ keys[j] ^ right) & left_mask;
-        right = (u32)product << 1 | (right >> left_bits & 1);
-      }
-    }
-    return (u64)left << right_bits | (right & right_mask);
-  }
-
-  DEVICE u64 at(u64 x) const {
-    do x = encrypt(x);
-    while (x >= n);
-    return x;
-  }
-};
-
-// ShuffleIndex.java. A lane whose value has landed takes its next row at once, so that a warp does
-// not wait for its longest cycle walk.
+// ShuffleIndex.java. Lanes move on from row to row as in Permutation.apply.
 KERNEL shuffle_index(Column positions, Column sizes, Column seeds, Column out, int* fault) {
   Permutation permutation;
   permutation.n = 0;
@@ -93,12 +34,15 @@ KERNEL shuffle_index(Column positions, Column sizes, Column seeds, Column out, i
   }
 }
 
-// The bijection under given round keys, which is how the published known answers are stated.
-KERNEL permute_with_keys(const u32* keys, u64 n, u64* values, int count) {
-  Permutation permutation;
-  permutation.set_size(n);
-  for (int j = 0; j < ROUNDS; j++) permutation.keys[j] = keys[j];
-  FOR_EACH(i, count) values[i] = permutation.at(values[i]);
+// Permute.java. The round keys are the same for all rows, and are read as constants.
+KERNEL permute(const __grid_constant__ Permutation permutation, Column positions, u64* out, int* fault) {
+  auto load = [&](u32 row) -> u64 {
+    u64 position = positions.bits(row);
+    if (position < permutation.n) return position;
+    if (positions.valid(row)) *fault = 1;
+    return 0;
+  };
+  permutation.apply(thread_index(), thread_count(), positions.size, load, [&](u32 row, u64 value) { out[row] = value; });
 }
 
 // Each row's exclusions as an open-addressing set, in twice as many slots as the row has elements.
@@ -138,21 +82,18 @@ KERNEL collect_exclusions(Exclusions excluded, Column sizes) {
   }
 }
 
-KERNEL sample_lengths(Column sizes, Column seeds, Exclusions excluded, i64 k, int max_length, int* lengths,
-                      u32* validity, int* fault) {
-  FOR_EACH(row, sizes.size) {
-    i64 length = 0;
-    if (sizes.valid(row) && seeds.valid(row)) {
-      length = min(k, sizes.bits(row) - (excluded.rows.present() ? excluded.counts[row] : 0));
-    } else {
+// A row's n. SampleElements.java passes the lists themselves.
+DEVICE i64 size_of(const Column& sizes, i64 row) { return sizes.kind == LIST ? sizes.length(row) : sizes.bits(row); }
+
+KERNEL sample_offsets(Offsets out, Column sizes, Column seeds, Exclusions excluded, i64 k, int max_length, u32* validity) {
+  out.write([&](int row) {
+    if (!sizes.valid(row) || !seeds.valid(row)) {
       clear_valid(validity, row);
+      return 0;
     }
-    if (length < 0 || length > max_length) {
-      *fault = 1;
-      length = 0;
-    }
-    lengths[row] = (int)length;
-  }
+    i64 length = min(k, size_of(sizes, row) - (excluded.rows.present() ? excluded.counts[row] : 0));
+    return length < 0 || length > max_length ? REFUSED : (int)length;
+  });
 }
 
 // ShuffleSample.java: one row's random order of 0..n-1, at any position.
@@ -163,7 +104,7 @@ struct Draw {
   DEVICE Draw(const Column& sizes, const Column& seeds, const Column& keys, i64 row) {
     u64 seed = seeds.bits(row);
     if (keys.present()) seed = random_at(mix(seed), keys.valid(row) ? keys.bits(row) : I64_MIN);
-    permutation.set(sizes.bits(row), seed);
+    permutation.set(size_of(sizes, row), seed);
     state = mix(random_at(seed, 1) ^ permutation.n);
   }
 
@@ -180,23 +121,21 @@ struct Draw {
   }
 };
 
-// SampleElements.java.
-KERNEL list_sizes(Column lists, int* sizes) { FOR_EACH(row, lists.size) sizes[row] = lists.length(row); }
-
-KERNEL add_list_starts(Column lists, const int* offsets, i64* positions) {
-  FOR_EACH(i, offsets[lists.size]) positions[i] += lists.start(row_of(offsets, lists.size, i));
-}
-
-// With nothing excluded each value is independent of the others: a thread draws a short run.
-KERNEL sample_runs(Column sizes, Column seeds, Column keys, const int* offsets, int run, i64* out) {
-  i64 total = offsets[sizes.size];
-  FOR_EACH(piece, (total + run - 1) / run) {
-    i64 end = min(total, (piece + 1) * run);
-    for (i64 i = piece * run; i < end;) {
-      int row = row_of(offsets, sizes.size, i);
-      Draw draw(sizes, seeds, keys, row);
-      for (; i < min(end, (i64)offsets[row + 1]); i++) out[i] = draw.at(i - offsets[row]);
-    }
+// With nothing excluded each value is independent of the others. A row has 2^log2_team threads, and
+// each makes the round keys once. From lists it draws positions among all their elements.
+KERNEL sample(Column sizes, Column seeds, Column keys, const int* offsets, int log2_team, i64* out) {
+  i64 row = thread_index() >> log2_team;
+  if (row >= sizes.size) return;
+  u32 first = thread_index() & low_bits(log2_team);
+  u32 length = offsets[row + 1] - offsets[row];
+  if (first >= length) return;
+  Draw draw(sizes, seeds, keys, row);
+  i64 base = sizes.kind == LIST ? sizes.start(row) : 0;
+  out += offsets[row];
+  if (draw.permutation.n <= SMALL_RANGE) {
+    for (u32 i = first; i < length; i += 1 << log2_team) out[i] = base + draw.at(i);
+  } else {
+    draw.permutation.apply(first, 1 << log2_team, length, [](u32 i) { return i; }, [&](u32 i, u64 value) { out[i] = base + value; });
   }
 }
 

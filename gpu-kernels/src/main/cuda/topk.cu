@@ -1,281 +1,172 @@
-// Kernels behind kernels/topk. Each step narrows every row to fewer candidates, which are indices
-// into the row; the last sorts them.
-#include <cub/block/block_scan.cuh>
+// The exact selection behind TopK.java: of each row's elements, or of its bins' winners.
+#include "offsets.cuh"
+#include "topk_pyramid.cuh"
+#include "topk_selector.cuh"
 
-#include "hashing.cuh"
-
-constexpr int NONE = -1;
-constexpr u64 ROTATION_SEED = 0x746F706Bull;
-
-// A score and its index in the row. Higher keys are better; ties go to the lower index.
-struct Entry {
-  i64 key;
-  u32 index;
-
-  DEVICE static Entry none() { return {I64_MIN, (u32)NONE}; }
-  DEVICE bool exists() const { return index != (u32)NONE; }
-  DEVICE bool beats(const Entry& other) const { return key > other.key || (key == other.key && index < other.index); }
-
-  DEVICE Entry of_lane(int lane) const {
-    return {__shfl_sync(WHOLE_WARP, key, lane), __shfl_sync(WHOLE_WARP, index, lane)};
+// How many of the rows [start, end) are not NULL, counting no further than `limit`. The whole warp
+// calls this, and helps each lane that is left with a long way to go.
+DEVICE u32 count_valid(const u32* validity, u32 start, u32 end, u32 limit) {
+  constexpr int OWN_WORDS = 4;
+  auto in_word = [](const u32* validity, u32 from, u32 end) {
+    return from < end ? __popc(validity[from / 32] >> from % 32 << (32 - min(32 - from % 32, end - from))) : 0;
+  };
+  u32 count = validity ? 0 : end - start;
+  for (int i = 0; i < OWN_WORDS && validity && start < end && count < limit; i++, start = (start | 31) + 1) {
+    count += in_word(validity, start, end);
   }
-};
-
-struct Scores {
-  Column rows;
-  Column values;
-  i64 flip;  // all ones when the smallest are wanted
-
-  DEVICE Entry entry(i64 row_start, int index) const {
-    if (index == NONE || !values.valid(row_start + index)) return Entry::none();
-    return {values.order_key(row_start + index) ^ flip, (u32)index};
-  }
-};
-
-// What is left of each row, NONE-padded. With no `indices`, every element is a candidate.
-struct Candidates {
-  const int* offsets;
-  int* indices;
-
-  DEVICE int count(const Scores& scores, i64 row) const {
-    return indices ? offsets[row + 1] - offsets[row] : scores.rows.length(row);
-  }
-  DEVICE int at(i64 row, i64 i) const { return indices ? indices[offsets[row] + i] : (int)i; }
-};
-
-// ReductionSize.java.
-struct Reduction {
-  i64 size;
-  int log2;
-};
-
-DEVICE Reduction reduction_size(i64 n, i64 k, i64 wanted_bins, i64 tile, i64 whole) {
-  if (n <= tile) return {n, 0};
-  if (k == 1) return {tile, 64 - __clzll((whole - 1) / tile)};
-  int log2 = 63 - __clzll(whole / min(max(wanted_bins, tile), whole));
-  if (log2 == 0) return {n, 0};
-  log2 = min(log2, 64 - __clzll(n / tile - 1));
-  return {(i64)((u64)tile * (((n - 1) / tile >> log2) + 1)), log2};
-}
-
-KERNEL reduction_sizes(Column n, Column k, Column recall, Column rank, Column override, i64* sizes, int* log2s,
-                       u32* validity, int* fault) {
-  FOR_EACH(row, n.size) {
-    if (!(n.valid(row) && k.valid(row) && recall.valid(row) && rank.valid(row) && override.valid(row))) {
-      clear_valid(validity, row);
-      continue;
-    }
-    double target = (float)number_of(recall.kind, recall.bits(row));
-    i64 whole = override.bits(row) < 0 ? n.bits(row) : override.bits(row);
-    bool exact = k.bits(row) == 1 || target == 1;
-    double bins = exact ? INFINITY : (double)(1 - k.bits(row)) / log(target);
-    // So close to a whole number, the last bit of the logarithm decides, and the JVM's is the rule.
-    bool doubtful = !exact && fabs(bins - rint(bins)) <= bins * 0x1p-48;
-    if (n.bits(row) < 0 || k.bits(row) < 1 || !(target > 0 && target <= 1) || rank.bits(row) < 1 ||
-        whole < n.bits(row) || doubtful) {
-      *fault = 1;
-      continue;
-    }
-    Reduction result =
-        reduction_size(n.bits(row), k.bits(row), __double2ll_rz(bins), rank.bits(row) == 1 ? 1024 : 128, whole);
-    sizes[row] = result.size;
-    log2s[row] = result.log2;
-  }
-}
-
-// TopK.bins.
-struct Binning {
-  i64 k;
-  i64 wanted_bins;
-  i64 min_reduction;  // rows that would shrink by less stay whole
-
-  DEVICE int bins(i64 n) const {
-    i64 size = min(max(reduction_size(n, k, wanted_bins, 128, n).size, k), n);
-    return size * min_reduction <= n ? size : n;
-  }
-};
-
-KERNEL count_bins(Scores scores, Binning binning, int* lengths) {
-  FOR_EACH(row, scores.rows.size) lengths[row] = binning.bins(scores.rows.length(row));
-}
-
-// A thread per bin. Neighbouring bins read neighbouring elements, in each lap of the row.
-KERNEL bin_winners(Scores scores, Candidates out) {
-  FOR_EACH(i, out.offsets[scores.rows.size]) {
-    int row = row_of(out.offsets, scores.rows.size, i);
-    int bins = out.offsets[row + 1] - out.offsets[row];
-    int bin = i - out.offsets[row];
-    int n = scores.rows.length(row);
-    Entry best = Entry::none();
-    for (i64 lap = 0; lap * bins < n; lap++) {
-      int column = bin - (lap == 0 ? 0 : (int)below(random_at(ROTATION_SEED, lap), bins));
-      i64 index = lap * bins + (column < 0 ? column + bins : column);
-      Entry entry = scores.entry(scores.rows.start(row), index < n ? index : NONE);
-      if (entry.beats(best)) best = entry;
-    }
-    out.indices[i] = best.index;
-  }
-}
-
-// A row's candidates are cut into pieces of `span`, and each piece keeps its best k.
-KERNEL count_pieces(Scores scores, Candidates in, int k, int span, int* pieces, int* lengths) {
-  FOR_EACH(row, scores.rows.size) {
-    int count = in.count(scores, row);
-    pieces[row] = count / span + (count % span > 0);
-    lengths[row] = count / span * k + min(count % span, k);
-  }
-}
-
-struct Piece {
-  i64 row;
-  i64 row_start;
-  i64 from;
-  i64 to;
-  int* out;
-  int kept;
-
-  DEVICE Piece(const Scores& scores, const Candidates& in, const int* pieces, i64 piece, int k, int span,
-               const Candidates& result) {
-    row = row_of(pieces, scores.rows.size, piece);
-    row_start = scores.rows.start(row);
-    from = (piece - pieces[row]) * span;
-    to = min(from + span, (i64)in.count(scores, row));
-    out = result.indices + result.offsets[row] + (piece - pieces[row]) * k;
-    kept = min((i64)k, to - from);
-  }
-};
-
-// For k up to 32: one read. Lane i of a warp holds the i-th best so far, and most elements lose one
-// comparison with the k-th. The output is sorted.
-KERNEL select_in_warp(Scores scores, Candidates in, const int* pieces, int k, int span, Candidates result) {
-  constexpr int ITEMS = 4;
-  int lane = team_lane(WARP);
-  FOR_EACH_TEAM(p, pieces[scores.rows.size], WARP) {
-    Piece piece(scores, in, pieces, p, k, span, result);
-    Entry mine = Entry::none();
-    Entry worst = mine;
-    for (i64 first = piece.from; first < piece.to; first += ITEMS * WARP) {
-      i64 bits[ITEMS];
-      int count = steps_below(first + lane, WARP, piece.to);
-      if (!in.indices) scores.values.load(piece.row_start + first + lane, WARP, count, bits);
+  for (u32 left = __ballot_sync(WHOLE_WARP, validity && start < end && count < limit); left; left &= left - 1) {
+    int owner = __ffs(left) - 1;
+    auto words = (const u32*)__shfl_sync(WHOLE_WARP, (u64)validity, owner);
+    u32 its_end = __shfl_sync(WHOLE_WARP, end, owner);
+    u32 total = __shfl_sync(WHOLE_WARP, count, owner);
+    for (u32 at = __shfl_sync(WHOLE_WARP, start, owner); at < its_end && total < limit; at += OWN_WORDS * WARP * 32) {
+      u32 found = 0;
 #pragma unroll
-      for (int j = 0; j < ITEMS; j++) {
-        i64 i = first + j * WARP + lane;
-        Entry entry = Entry::none();
-        if (j < count && in.indices) {
-          entry = scores.entry(piece.row_start, in.at(piece.row, i));
-        } else if (j < count && scores.values.valid(piece.row_start + i)) {
-          entry = {order_key_of(scores.values.kind, bits[j]) ^ scores.flip, (u32)i};
-        }
-        while (u32 better = __ballot_sync(WHOLE_WARP, entry.beats(worst))) {
-          int source = __ffs(better) - 1;
-          Entry winner = entry.of_lane(source);
-          Entry above = mine.of_lane(max(lane - 1, 0));
-          if (winner.beats(mine)) mine = lane > 0 && winner.beats(above) ? above : winner;
-          if (lane == source) entry = Entry::none();
-          worst = mine.of_lane(k - 1);
-        }
-      }
+      for (int j = 0; j < OWN_WORDS; j++) found += in_word(words, at + (j * WARP + team_lane(WARP)) * 32, its_end);
+#pragma unroll
+      for (int distance = 1; distance < WARP; distance *= 2) found += __shfl_xor_sync(WHOLE_WARP, found, distance);
+      total += found;
     }
-    if (lane < piece.kept) piece.out[lane] = mine.index;
+    if (team_lane(WARP) == owner) count = total;
   }
+  return min(count, limit);
 }
 
-// An entry as 96 bits, larger where it is better.
-using Rank = unsigned __int128;
-DEVICE Rank rank_of(const Entry& entry) { return (Rank)((u64)entry.key ^ (u64)I64_MIN) << 32 | ~entry.index; }
+// What a row's best are chosen from.
+struct Candidates {
+  bool binned;
+  u32 start;
+  u32 count;
 
-// For larger k: a block finds the k-th best a byte at a time, and stops as soon as it is unique.
-KERNEL select_in_block(Scores scores, Candidates in, const int* pieces, int k, int span, Candidates result) {
-  using Scan = cub::BlockScan<int, BLOCK, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ Scan::TempStorage storage;
-  __shared__ int histogram[BLOCK];
-  __shared__ int chosen, better, tied, written;
-  Piece piece(scores, in, pieces, blockIdx.x, k, span, result);
-  Rank threshold = 0;
-  int wanted = piece.kept;
-  bool unique = piece.to - piece.from == piece.kept;
-  for (int shift = 88; shift >= 0 && !unique; shift -= 8) {
-    histogram[threadIdx.x] = 0;
-    __syncthreads();
-    for (i64 i = piece.from + threadIdx.x; i < piece.to; i += BLOCK) {
-      Rank rank = rank_of(scores.entry(piece.row_start, in.at(piece.row, i)));
-      if ((rank ^ threshold) >> (shift + 8) == 0) atomicAdd(&histogram[(int)(rank >> shift) & 255], 1);
+  DEVICE static Candidates of(const Scores& scores, const Bins& bins, int row) {
+    if (u32 count = bins.count(row)) return {true, (u32)bins.rows.start(row), count};
+    return {false, (u32)scores.rows.start(row), (u32)scores.rows.length(row)};
+  }
+};
+
+KERNEL result_offsets(Offsets out, Scores scores, Bins bins, int k) {
+  if (!scores.values.validity && !bins.rows.present()) {
+    return out.write([&](int row) { return min(scores.rows.length(row), k); }, [&](int row) { return scores.rows.length(row); });
+  }
+  out.write(
+      [&](int row) {
+        Candidates from = Candidates::of(scores, bins, row);
+        return count_valid(from.binned ? bins.winners.validity : scores.values.validity, from.start, from.start + from.count, k);
+      },
+      [&](int row) { return Candidates::of(scores, bins, row).count; });
+}
+
+// SelectLaunch.java.
+struct Selection {
+  Scores scores;
+  Bins bins;
+  Pyramid pyramid;
+  Column results;  // only the offsets
+  Column values;
+  Column indices;
+  u8* scratch;  // for teams whose memory does not fit in shared memory
+  i64 team_bytes;
+  i64 capacity;
+  i64 keep;
+  i64 longest_direct;  // a level with more entries is left for the one above
+};
+
+// The chunks of a row's two ends also hold other rows, so they are always kept, beside the k.
+constexpr int END_CHUNKS = 2;
+
+// One row's way down the pyramid, narrowing it to the chunks that can hold a winner.
+template <class T, int TEAM>
+struct Descent {
+  using Key = KeyOf<T>;
+  using Team = Selector<Key, TEAM>;
+
+  const Team& team;
+  u32* parents;  // the chunks kept on the level above
+  u32 first;     // the row's elements
+  u32 last;
+  u32 count;  // of candidates on the current level
+  bool has_parents = false;
+  Entry<Key> threshold{};
+
+  DEVICE u32 candidate(u32 i, int level) const {
+    return has_parents ? parents[i / CHUNK] * CHUNK + i % CHUNK : (first >> LOG2_CHUNK * level) + i;
+  }
+
+  DEVICE u32 entries_on(int level) const { return (last >> LOG2_CHUNK * level) - (first >> LOG2_CHUNK * level) + 1; }
+
+  DEVICE void run(const Selection& job) {
+    int top = 0;
+    while (count > job.longest_direct && top < job.pyramid.height) count = entries_on(++top);
+#pragma unroll 1
+    for (int level = job.pyramid.height; level > 0; level--) {
+      if (!Team::any_team(level <= top)) continue;
+      const Column& keys = job.pyramid.levels[level - 1];
+      u32 low = first >> LOG2_CHUNK * level;
+      u32 high = last >> LOG2_CHUNK * level;
+      u32 kept = team.best(level <= top ? count : 0, job.keep + END_CHUNKS, threshold, [&](u32 i) {
+        u32 at = candidate(i, level);
+        u32 inside = min(max(at, low), high);
+        Key key = key_of(((const StoredKey<T>*)keys.data)[inside]);
+        if (at == low || at == high) return Entry<Key>::of(~Key{}, at);
+        return at == inside && keys.valid(inside) ? Entry<Key>::of(key, at) : Entry<Key>{};
+      });
+      if (level > top) continue;
+      for (u32 i = Team::lane(); i < kept; i += TEAM) parents[i] = team.buffer[i].position();
+      has_parents = true;
+      count = kept * CHUNK;
+      if (threshold.exists()) threshold = Entry<Key>::of(threshold.key(), threshold.position() * CHUNK + CHUNK - 1);
     }
-    __syncthreads();
-    int digit = BLOCK - 1 - threadIdx.x;
-    int count = histogram[digit];
-    int above;
-    Scan(storage).ExclusiveSum(count, above);
-    if (above < wanted && wanted <= above + count) {
-      chosen = digit;
-      better = above;
-      tied = count;
+  }
+};
+
+// With DIRECT there are no bins and no pyramid.
+template <class T, int TEAM, bool DIRECT>
+DEVICE void select_rows(const Selection& job) {
+  using Key = KeyOf<T>;
+  constexpr int TEAMS = BLOCK / TEAM;
+  extern __shared__ uint4 shared[];
+  __shared__ u32 filled[TEAMS];
+  const Scores& scores = job.scores;
+  u8* memory = (u8*)shared + threadIdx.x / TEAM * (u32)job.team_bytes;
+  if (TEAM == BLOCK && job.scratch) memory = job.scratch + blockIdx.x * job.team_bytes;
+  Selector<Key, TEAM> team{(Entry<Key>*)memory, &filled[threadIdx.x / TEAM], (u32)job.capacity};
+
+#pragma unroll 1
+  for (u32 first_row = blockIdx.x * TEAMS; first_row < scores.rows.size; first_row += gridDim.x * TEAMS) {
+    u32 row = min(first_row + threadIdx.x / TEAM, (u32)scores.rows.size - 1);
+    u32 row_start = scores.rows.start(row);
+    Candidates from = DIRECT ? Candidates{false, row_start, (u32)scores.rows.length(row)} : Candidates::of(scores, job.bins, row);
+    if (row != first_row + threadIdx.x / TEAM) from.count = 0;
+    u32 kept;
+    if constexpr (DIRECT) {
+      Entry<Key> threshold{};
+      kept = team.best(from.count, job.keep, threshold, [&](u32 i) { return scores.entry<T>(from.start + i); });
+    } else {
+      Descent<T, TEAM> descent{team, (u32*)(team.buffer + team.capacity), from.start, from.start + from.count - 1, from.count};
+      descent.run(job);
+      kept = team.best(descent.count, job.keep, descent.threshold, [&](u32 i) {
+        u32 at = descent.candidate(i, 0);
+        bool exists = at >= descent.first && at <= descent.last;
+        if (from.binned) exists = (at = job.bins.winner(at)) != NO_WINNER;
+        auto entry = scores.entry<T>(exists ? at : row_start);
+        return exists ? entry : Entry<Key>{};
+      });
     }
-    __syncthreads();
-    threshold |= (Rank)chosen << shift;
-    wanted -= better;
-    unique = tied == wanted;
-  }
-  if (threadIdx.x == 0) written = 0;
-  __syncthreads();
-  for (i64 i = piece.from + threadIdx.x; i < piece.to; i += BLOCK) {
-    Entry entry = scores.entry(piece.row_start, in.at(piece.row, i));
-    if (entry.exists() && rank_of(entry) >= threshold) piece.out[atomicAdd(&written, 1)] = entry.index;
-  }
-  __syncthreads();
-  for (i64 i = written + threadIdx.x; i < piece.kept; i += BLOCK) piece.out[i] = NONE;
-}
-
-// A block per row: a bitonic network whose comparisons all point one way, so any length will do.
-KERNEL sort_candidates(Scores scores, Candidates candidates) {
-  int* indices = candidates.indices + candidates.offsets[blockIdx.x];
-  int count = candidates.count(scores, blockIdx.x);
-  i64 row_start = scores.rows.start(blockIdx.x);
-  for (i64 run = 2; run / 2 < count; run *= 2) {
-    for (i64 distance = run / 2; distance > 0; distance /= 2) {
-      for (i64 i = threadIdx.x; i < count; i += BLOCK) {
-        i64 partner = i ^ (distance == run / 2 ? run - 1 : distance);
-        if (partner < i || partner >= count) continue;
-        int first = indices[i];
-        int second = indices[partner];
-        if (scores.entry(row_start, second).beats(scores.entry(row_start, first))) {
-          indices[i] = second;
-          indices[partner] = first;
-        }
-      }
-      __syncthreads();
+    u32 out = job.results.start(row);
+#pragma unroll 1
+    for (u32 i = team.lane(); i < kept; i += TEAM) {
+      u32 at = team.buffer[i].position();
+      ((T*)job.values.data)[out + i] = ((const T*)scores.values.data)[at];
+      ((int*)job.indices.data)[out + i] = at - row_start;
     }
   }
 }
 
-// Calls visit(rank, index) for each candidate that is not padding, and returns how many there are.
-template <class Visit>
-DEVICE int visit_winners(const Scores& scores, const Candidates& winners, i64 row, int team, Visit visit) {
-  int count = winners.count(scores, row);
-  int seen = 0;
-  for (i64 first = 0; first < count; first += team) {
-    i64 i = first + team_lane(team);
-    int index = i < count ? winners.at(row, i) : NONE;
-    u32 present = __ballot_sync(team_mask(team), index != NONE) & team_mask(team);
-    if (index != NONE) visit(seen + __popc(present & ((1u << threadIdx.x % WARP) - 1)), index);
-    seen += __popc(present);
-  }
-  return seen;
-}
+#define SELECT_KERNELS(kind, T, team)                                                                                 \
+  KERNEL select_direct_##team##_##kind(const __grid_constant__ Selection job) { select_rows<T, team, true>(job); } \
+  KERNEL select_##team##_##kind(const __grid_constant__ Selection job) { select_rows<T, team, false>(job); }
 
-KERNEL count_winners(Scores scores, Candidates winners, int team, int* lengths) {
-  FOR_EACH_TEAM(row, scores.rows.size, team) {
-    int count = visit_winners(scores, winners, row, team, [](int, int) {});
-    if (team_lane(team) == 0) lengths[row] = count;
-  }
-}
-
-KERNEL write_winners(Scores scores, Candidates winners, int team, const int* offsets, Column values, int* indices) {
-  FOR_EACH_TEAM(row, scores.rows.size, team) {
-    visit_winners(scores, winners, row, team, [&](int rank, int index) {
-      values.set_bits(offsets[row] + rank, scores.values.bits((i64)scores.rows.start(row) + index));
-      indices[offsets[row] + rank] = index;
-    });
-  }
-}
+#define TOPK_KERNELS(kind, T)                                                                                      \
+  KERNEL summarize_##kind(Column values, i64 flip, Column lower, Column upper) { summarize<T>(values, flip, lower, upper); } \
+  SELECT_KERNELS(kind, T, 8) SELECT_KERNELS(kind, T, 32) SELECT_KERNELS(kind, T, 256)
+FOR_EACH_KIND(TOPK_KERNELS)

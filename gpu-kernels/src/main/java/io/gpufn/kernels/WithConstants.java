@@ -5,6 +5,7 @@ import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
+import io.gpufn.kernels.device.Take;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -23,8 +24,7 @@ public record WithConstants(Kernel inner, List<Column> constants) implements Ker
     DeviceColumn first =
         new DeviceColumn(Kind.BYTE, rows, scope.allocateFilled(rows, 0), 0, 0, List.of());
     Stream<DeviceColumn> repeated =
-        constants.stream()
-            .map(each -> DeviceColumns.take(scope, DeviceColumns.upload(scope, each), first));
+        constants.stream().map(each -> Take.rows(scope, DeviceColumns.upload(scope, each), first));
     return inner.launch(
         scope, Stream.concat(Stream.of(arguments), repeated).toArray(DeviceColumn[]::new));
   }

@@ -1,6 +1,6 @@
 package io.gpufn.bridge;
 
-import io.gpufn.kernels.device.DeviceColumns;
+import io.gpufn.kernels.device.Take;
 import java.util.Comparator;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.ArrayType;
@@ -50,7 +50,7 @@ public final class Types {
 
   /** Whether a CUDA kernel can copy values of this type from row to row. */
   public static boolean gpuCanCopy(DataType type) {
-    return Layout.supports(type) && DeviceColumns.canTake(Layout.of(type).newBuilder(0).build());
+    return Layout.supports(type) && Take.supports(Layout.of(type).newBuilder(0).build());
   }
 
   /** Spark's sort order of values in Catalyst's internal form. */

@@ -1,9 +1,6 @@
 package io.gpufn.benchmarks.kernel;
 
 import io.gpufn.kernels.device.Device;
-import io.gpufn.kernels.device.DeviceAllocator;
-import io.gpufn.kernels.device.DeviceBuffer;
-import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
 import io.gpufn.kernels.device.Devices;
@@ -11,12 +8,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUstream;
@@ -24,115 +21,113 @@ import jcuda.driver.JCudaDriver;
 
 /**
  * Times {@link CudaCases} with device events, on data that is on the GPU already, beside the card's
- * copy bandwidth and any peers.
+ * copy bandwidth and any peers. A time covers a whole call: its launches, fills and waits.
  *
- * <p>Arguments: log2 of the size, then files that the programs in {@code benchmarks/gpu} wrote for
- * that size. Their lines are a case, a peer, milliseconds, and the sum of the result.
+ * <p>Arguments: log2 of the size, a pattern for the cases' names, then files that the programs in
+ * {@code benchmarks/gpu} wrote for that size.
  */
 public final class CudaBenchmark {
-  private static final int RUNS = 7;
+  private static final int MIN_RUNS = 7;
+
+  /** Short cases run more often, so that the launcher is compiled for most runs. */
+  private static final double ENOUGH_MILLISECONDS = 200;
+
   private static final CUstream STREAM = JCudaDriver.CU_STREAM_PER_THREAD;
 
   private CudaBenchmark() {}
 
-  public static void main(String[] args) throws IOException {
-    int n = 1 << Integer.parseInt(args[0]);
-    List<String[]> peers = new ArrayList<>();
-    for (String file : List.of(args).subList(1, args.length)) {
-      Files.readAllLines(Path.of(file)).forEach(line -> peers.add(line.split("\t", -1)));
-    }
-    try (Device.Lease lease = Devices.get(0).lease()) {
-      double copyRate = lease.run(Long.MAX_VALUE, scope -> copyRate(scope, 8L * n));
-      System.out.printf(Locale.ROOT, "Device copy: %.0f GB/s%n%n", copyRate / 1e6);
-      System.out.println(
-          "| Kernel | gpufn | Of copy bandwidth | Peers, and the ratio to each |\n|---|---|---|---|");
-      CudaCases.all(n)
-          .forEach((name, make) -> {
-            CudaCases.Case work = make.get();
-            Timed ours = lease.run(Long.MAX_VALUE, scope -> time(lease, scope, work, n));
-            System.out.printf(
-                Locale.ROOT,
-                "| `%s` | %.3f ms | %.0f%% | %s |%n",
-                name,
-                ours.milliseconds,
-                100 * work.bytes() / ours.milliseconds / copyRate,
-                peers.stream()
-                    .filter(peer -> peer[0].equals(name))
-                    .map(ours::against)
-                    .collect(Collectors.joining("; ")));
-          });
+  /** A line of a peer's file. {@code sum} is that of its result. */
+  private record Timing(String work, String peer, double milliseconds, long sum) {
+    static Timing parse(String line) {
+      String[] fields = line.split("\t", -1);
+      return new Timing(
+          fields[0], fields[1], Double.parseDouble(fields[2]), Long.parseLong(fields[3]));
     }
   }
 
-  private record Timed(double milliseconds, long sum) {
-    String against(String[] peer) {
-      if (Long.parseLong(peer[3]) != sum) {
-        throw new IllegalStateException(
-            peer[1] + " disagrees on " + peer[0] + ": " + peer[3] + ", not " + sum);
-      }
-      double time = Double.parseDouble(peer[2]);
-      return String.format(Locale.ROOT, "%s %.3f ms, %.2fx", peer[1], time, time / milliseconds);
+  static void main(String[] args) throws IOException {
+    int n = 1 << Integer.parseInt(args[0]);
+    List<Timing> peers = new ArrayList<>();
+    for (String file : List.of(args).subList(2, args.length)) {
+      Files.readAllLines(Path.of(file)).forEach(line -> peers.add(Timing.parse(line)));
     }
+    peers.sort(Comparator.comparing(Timing::milliseconds));
+    double copyRate;
+    try (Device.Lease lease = Devices.get(0).lease()) {
+      copyRate = lease.run(Long.MAX_VALUE, scope -> copyRate(scope, 8L * n));
+    }
+    System.out.printf(Locale.ROOT, "Device copy: %.0f GB/s%n%n", copyRate / 1e6);
+    IO.println(
+        "| Case | gpufn | Of copy bandwidth | Peers, and the ratio to each |\n|---|---|---|---|");
+    CudaCases.matching(args[1], n)
+        .forEach((name, make) -> {
+          CudaCases.Case work = make.get();
+          List<Timing> rivals = peers.stream().filter(peer -> peer.work.equals(name)).toList();
+          double time = CaseOnDevice.with(work, onDevice -> time(onDevice, rivals));
+          System.out.printf(
+              Locale.ROOT,
+              "| `%s` | %.2f ms | %.0f%% | %s |%n",
+              name,
+              time,
+              100 * work.bytes() / time / copyRate,
+              rivals.stream()
+                  .map(rival -> describe(rival, time))
+                  .collect(Collectors.joining("; ")));
+        });
+  }
+
+  private static String describe(Timing rival, double ours) {
+    return String.format(
+        Locale.ROOT,
+        "%s %.2f ms, %.2fx",
+        rival.peer,
+        rival.milliseconds,
+        rival.milliseconds / ours);
+  }
+
+  private static double time(CaseOnDevice work, List<Timing> rivals) {
+    if (!rivals.isEmpty()) {
+      long sum = work.run((scope, result) -> Inputs.sum(DeviceColumns.download(scope, result)));
+      for (Timing rival : rivals) {
+        if (rival.sum != sum) {
+          throw new IllegalStateException(rival + " disagrees with our sum, " + sum);
+        }
+      }
+    }
+    return medianMilliseconds(stop -> work.run((_, _) -> stop.getAsInt()));
   }
 
   /** Bytes read and written per millisecond. */
   private static double copyRate(DeviceScope scope, long bytes) {
     CUdeviceptr from = new CUdeviceptr().withByteOffset(scope.allocate(bytes));
     CUdeviceptr to = new CUdeviceptr().withByteOffset(scope.allocate(bytes));
-    return 2
-        * bytes
-        / medianMilliseconds(() -> JCudaDriver.cuMemcpyDtoDAsync(to, from, bytes, STREAM));
-  }
-
-  /** Runs as under the RAPIDS Accelerator, whose pool makes allocation all but free. */
-  private static Timed time(Device.Lease lease, DeviceScope owner, CudaCases.Case work, int n) {
-    DeviceColumn[] arguments =
-        Stream.of(work.arguments())
-            .map(each -> DeviceColumns.upload(owner, each))
-            .toArray(DeviceColumn[]::new);
-    long poolBytes = 48L * n + (64 << 20);
-    AtomicLong next = new AtomicLong(owner.allocate(poolBytes));
-    DeviceAllocator pool = bytes -> new Pooled(next.getAndAdd((bytes + 255) / 256 * 256));
-    owner.synchronize();
-    long sum =
-        lease.runAsGuest(
-            pool,
-            scope ->
-                Inputs.sum(DeviceColumns.download(scope, work.kernel().launch(scope, arguments))));
-    // The first run has uploaded any table, which stays.
-    long free = next.get();
-    double milliseconds =
-        medianMilliseconds(() -> {
-          next.set(free);
-          lease.runAsGuest(pool, scope -> work.kernel().launch(scope, arguments));
+    double time =
+        medianMilliseconds(stop -> {
+          JCudaDriver.cuMemcpyDtoDAsync(to, from, bytes, STREAM);
+          stop.getAsInt();
         });
-    Devices.evictAll();
-    return new Timed(milliseconds, sum);
+    return 2 * bytes / time;
   }
 
-  private record Pooled(long address) implements DeviceBuffer {
-    @Override
-    public void close() {}
-  }
-
-  private static double medianMilliseconds(Runnable work) {
+  /** {@code work} calls what it is given once it has queued its last step. */
+  private static double medianMilliseconds(Consumer<IntSupplier> work) {
     CUevent start = new CUevent();
     CUevent end = new CUevent();
     JCudaDriver.cuEventCreate(start, 0);
     JCudaDriver.cuEventCreate(end, 0);
-    float[] times = new float[RUNS];
-    for (int run = 0; run < RUNS; run++) {
+    List<Float> times = new ArrayList<>();
+    for (double total = 0;
+        times.size() < MIN_RUNS || total < ENOUGH_MILLISECONDS;
+        total += times.getLast()) {
       JCudaDriver.cuEventRecord(start, STREAM);
-      work.run();
-      JCudaDriver.cuEventRecord(end, STREAM);
+      work.accept(() -> JCudaDriver.cuEventRecord(end, STREAM));
       JCudaDriver.cuEventSynchronize(end);
       float[] elapsed = {0};
       JCudaDriver.cuEventElapsedTime(elapsed, start, end);
-      times[run] = elapsed[0];
+      times.add(elapsed[0]);
     }
     JCudaDriver.cuEventDestroy(start);
     JCudaDriver.cuEventDestroy(end);
-    Arrays.sort(times);
-    return times[RUNS / 2];
+    return times.stream().sorted().toList().get(times.size() / 2);
   }
 }

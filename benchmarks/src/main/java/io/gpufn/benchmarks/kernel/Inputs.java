@@ -2,7 +2,13 @@ package io.gpufn.benchmarks.kernel;
 
 import io.gpufn.kernels.Hashing;
 import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
+import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
@@ -22,11 +28,65 @@ final class Inputs {
     return longs(count, i -> Hashing.mix(i) >>> (Long.SIZE - bits));
   }
 
+  /** Floats or doubles. */
+  static Column reals(Kind kind, int count, IntToDoubleFunction value) {
+    Object values = kind.newArray(count);
+    IntStream.range(0, count)
+        .parallel()
+        .forEach(i -> {
+          double real = value.applyAsDouble(i);
+          kind.set(
+              values,
+              i,
+              kind == Kind.FLOAT
+                  ? Float.floatToRawIntBits((float) real)
+                  : Double.doubleToRawLongBits(real));
+        });
+    return Column.flat(kind, count, values, null);
+  }
+
   /** Random whole floats below 2^24. */
   static Column floats(int count) {
-    float[] values = new float[count];
-    IntStream.range(0, count).parallel().forEach(i -> values[i] = (float) (Hashing.mix(i) >>> 40));
-    return Column.flat(Kind.FLOAT, count, values, null);
+    return reals(Kind.FLOAT, count, i -> Hashing.mix(i) >>> 40);
+  }
+
+  /** Distinct strings of 21 bytes: every {@code stride}-th of one sequence. */
+  static Column names(int count, int stride) {
+    ColumnBuilder names = new ColumnBuilder(Kind.BYTES, count);
+    for (long i = 0; i < count; i++) {
+      byte[] name =
+          ("user-" + HexFormat.of().toHexDigits(Hashing.mix(i * stride)))
+              .getBytes(StandardCharsets.US_ASCII);
+      names.appendBytes(name, 0, name.length);
+    }
+    return names.build();
+  }
+
+  /** The values, with a random eighth of them NULL. */
+  static Column withNulls(Column values) {
+    long[] words =
+        longs(
+                values.size() / Long.SIZE,
+                i -> Hashing.random(1, i) & Hashing.random(2, i) & Hashing.random(3, i))
+            .bits();
+    return Column.flat(values.kind(), values.size(), values.data(), BitSet.valueOf(words));
+  }
+
+  /** A row starts at one position in 256, at random. */
+  static Column ragged(Column values) {
+    return cut(values, i -> (Hashing.mix(i) & 255) == 0);
+  }
+
+  /** Rows of 64, and one that holds half of the values. */
+  static Column skewed(Column values) {
+    return cut(values, i -> i % 64 == 0 && i <= values.size() / 2);
+  }
+
+  private static Column cut(Column values, IntPredicate startsRow) {
+    int n = values.size();
+    int[] offsets =
+        IntStream.rangeClosed(0, n).parallel().filter(i -> i == n || startsRow.test(i)).toArray();
+    return Column.list(offsets.length - 1, offsets, null, values);
   }
 
   /** The values as rows of one length. */

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.spark.sql.catalyst.expressions.CreateArray;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.MapEntries;
 import org.apache.spark.sql.catalyst.expressions.Rand;
 import org.apache.spark.sql.catalyst.expressions.SortArray;
@@ -80,6 +81,13 @@ public final class ShuffleFunctions {
   private ShuffleFunctions() {}
 
   static KernelCall index(Expression i, Expression n, Expression seed) {
+    if (n instanceof Literal size
+        && size.value() instanceof Number count
+        && seed instanceof Literal given
+        && given.value() instanceof Number value) {
+      return KernelCall.of(
+          ShuffleCalls.index(count.longValue(), value.longValue(), i.dataType()), i);
+    }
     return KernelCall.of(
         Call.of(
             ShuffleCalls.INDEX,

@@ -1,22 +1,21 @@
 package io.gpufn.kernels.device;
 
 import static io.gpufn.kernels.device.DeviceException.check;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
-import jcuda.driver.CUdevice_attribute;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
@@ -28,8 +27,10 @@ public final class Device {
   /** Batches in flight at once; further tasks wait, which bounds device and pinned memory. */
   private static final int MAX_CONCURRENT_BATCHES = 4;
 
+  /** What is left for the shared variables of a kernel that has dynamic shared memory too. */
+  private static final int STATIC_SHARED_BYTES = 1024;
+
   private final CUcontext context = new CUcontext();
-  private final Map<String, CUmodule> modules = new ConcurrentHashMap<>();
   private final Map<CudaFunction, CUfunction> functions = new ConcurrentHashMap<>();
   private final Semaphore batchPermits = new Semaphore(MAX_CONCURRENT_BATCHES, true);
   private final Deque<Lane> idleLanes = new ArrayDeque<>();
@@ -37,6 +38,7 @@ public final class Device {
   private final AtomicLong launchCount = new AtomicLong();
   private final ResidentTables tables;
   private final int multiprocessors;
+  private final int maxSharedBytes;
   private int leases;
   private volatile @Nullable String failure;
 
@@ -44,15 +46,19 @@ public final class Device {
     CUdevice device = new CUdevice();
     check(JCudaDriver.cuDeviceGet(device, ordinal), "find GPU " + ordinal);
     check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device), "open GPU " + ordinal);
-    int[] count = {0};
-    check(
-        JCudaDriver.cuDeviceGetAttribute(
-            count, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device),
-        "describe the GPU");
-    multiprocessors = count[0];
+    multiprocessors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    maxSharedBytes =
+        attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+            - STATIC_SHARED_BYTES;
     long[] memory = {0};
     check(JCudaDriver.cuDeviceTotalMem(memory, device), "describe the GPU");
     tables = new ResidentTables(memory[0] / 2);
+  }
+
+  private static int attribute(CUdevice device, int attribute) {
+    int[] value = {0};
+    check(JCudaDriver.cuDeviceGetAttribute(value, attribute, device), "describe the GPU");
+    return value[0];
   }
 
   /** Keeps streams and buffers for reuse between batches. The last lease to close frees them. */
@@ -158,30 +164,33 @@ public final class Device {
   }
 
   /** The loaded function, for one launch. */
-  CUfunction forLaunch(CudaFunction function) {
+  CUfunction forLaunch(CudaFunction function, boolean sharesDynamically) {
     launchCount.incrementAndGet();
-    return functions.computeIfAbsent(
-        function,
-        unused -> {
-          CUfunction loaded = new CUfunction();
-          CUmodule module = modules.computeIfAbsent(function.module(), Device::loadModule);
-          check(
-              JCudaDriver.cuModuleGetFunction(loaded, module, function.name()), "find " + function);
-          return loaded;
-        });
+    return functions.computeIfAbsent(function, _ -> load(function, sharesDynamically));
   }
 
-  private static CUmodule loadModule(String name) {
-    try (InputStream in = Device.class.getResourceAsStream("/io/gpufn/ptx/" + name + ".ptx")) {
-      byte[] ptx = Objects.requireNonNull(in, name).readAllBytes();
-      CUmodule module = new CUmodule();
-      // The driver reads up to a NUL.
+  private CUfunction load(CudaFunction function, boolean sharesDynamically) {
+    CUmodule module = new CUmodule();
+    // From the heap, the text would keep the garbage collector waiting while the driver compiles.
+    try (Arena arena = Arena.ofConfined()) {
+      Pointer ptx = Pointer.to(arena.allocateFrom(function.ptx()).asByteBuffer());
       check(
-          JCudaDriver.cuModuleLoadData(module, Arrays.copyOf(ptx, ptx.length + 1)), "load " + name);
-      return module;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+          JCudaDriver.cuModuleLoadDataEx(module, ptx, 0, new int[0], Pointer.to(new int[0])),
+          "load " + function);
     }
+    CUfunction loaded = new CUfunction();
+    check(JCudaDriver.cuModuleGetFunction(loaded, module, function.name()), "find " + function);
+    if (sharesDynamically) {
+      check(
+          JCudaDriver.cuFuncSetAttribute(
+              loaded, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, maxSharedBytes),
+          "give shared memory to " + function);
+    }
+    return loaded;
+  }
+
+  int maxSharedBytes() {
+    return maxSharedBytes;
   }
 
   int multiprocessors() {

@@ -10,33 +10,15 @@ import java.util.stream.IntStream;
 
 /** Makes, moves and reshapes device columns. */
 public final class DeviceColumns {
-  private static final CudaFunction SUM_SEGMENTS = new CudaFunction("column", "sum_segments");
-  private static final CudaFunction WRITE_OFFSETS = new CudaFunction("column", "write_offsets");
   private static final CudaFunction DESCEND = new CudaFunction("column", "descend");
-  private static final CudaFunction DIFFERENCES = new CudaFunction("column", "differences");
-  private static final CudaFunction TAKE_FIXED = new CudaFunction("column", "take_fixed");
-  private static final CudaFunction TAKE_LENGTHS = new CudaFunction("column", "take_lengths");
-  private static final CudaFunction TAKE_RANGES = new CudaFunction("column", "take_ranges");
-
-  /** Enough blocks to fill a GPU, and few enough for each to add up those before it. */
-  private static final int MAX_SEGMENTS = 1024;
+  private static final CudaFunction BETWEEN = new CudaFunction("column", "offsets_between");
 
   private DeviceColumns() {}
-
-  /** The offsets of consecutive ranges, with the sum and the largest of their lengths. */
-  public record Offsets(long address, int total, int longest) {}
 
   /** An uninitialized fixed-width column. If it is nullable, no row is NULL yet. */
   public static DeviceColumn flat(DeviceScope scope, Kind kind, int size, boolean nullable) {
     long data = scope.allocate((long) size * kind.width());
     return new DeviceColumn(kind, size, data, nullable ? allValid(scope, size) : 0, 0, List.of());
-  }
-
-  /** Whether {@link #take} can copy rows of this shape. */
-  public static boolean canTake(Column model) {
-    return model.kind() == Kind.LIST
-        ? model.elements().kind().isFixedWidth()
-        : model.kind() != Kind.STRUCT;
   }
 
   /** A null mask in which no row is NULL yet. */
@@ -45,7 +27,7 @@ public final class DeviceColumns {
   }
 
   /** cuDF pads null masks to 64 bytes. */
-  private static long maskBytes(int size) {
+  public static long maskBytes(int size) {
     return (size + 511L) / 512 * 64;
   }
 
@@ -72,22 +54,6 @@ public final class DeviceColumns {
         : withElements(scope, column, mapInner(scope, column.elements(), levels - 1, function));
   }
 
-  /** Room for one length per row, which a kernel fills and {@link #toOffsets} turns to offsets. */
-  public static long lengths(DeviceScope scope, int rows) {
-    return scope.allocate((rows + 1L) * Integer.BYTES);
-  }
-
-  /** Turns {@link #lengths} of items of the given size into offsets, in place. */
-  public static Offsets toOffsets(DeviceScope scope, long lengths, int rows, int itemBytes) {
-    int segments = Math.min(MAX_SEGMENTS, rows / (4 * DeviceScope.BLOCK) + 1);
-    long sums = scope.allocate((long) segments * Long.BYTES);
-    long totalAndLongest = scope.allocateFilled(2 * Long.BYTES, 0);
-    scope.launch(SUM_SEGMENTS, segments, DeviceScope.BLOCK, lengths, rows, sums, totalAndLongest);
-    scope.launch(WRITE_OFFSETS, segments, DeviceScope.BLOCK, lengths, rows, sums);
-    long[] summary = (long[]) scope.read(Kind.LONG, totalAndLongest, 2);
-    return new Offsets(lengths, scope.checkedLength(summary[0], itemBytes), (int) summary[1]);
-  }
-
   /** The most innermost values that one row holds. */
   public static int mostValuesInARow(DeviceScope scope, DeviceColumn column) {
     if (column.kind() != Kind.LIST || column.size() == 0) {
@@ -101,45 +67,13 @@ public final class DeviceColumns {
       }
       scope.forEach(DESCEND, rows + 1L, bounds, rows, list.offsets());
     }
-    long lengths = lengths(scope, rows);
-    scope.forEach(DIFFERENCES, rows, bounds, rows, lengths);
-    return toOffsets(scope, lengths, rows, 0).longest();
+    return Offsets.write(scope, BETWEEN, rows, 0, bounds).longest();
   }
 
-  /** The threads, a power of two up to a warp, that suit each of {@code rows} ranges. */
-  public static int threadsPerRow(long items, int rows) {
-    long perThread = 4;
-    return (int) Long.highestOneBit(Math.min(DeviceScope.WARP, items / (perThread * rows + 1) + 1));
-  }
-
-  /**
-   * The rows of {@code source} at {@code positions}; NULL where the position is NULL or negative.
-   * The source is of fixed width, of bytes, or a list of fixed-width elements.
-   */
-  public static DeviceColumn take(DeviceScope scope, DeviceColumn source, DeviceColumn positions) {
-    int rows = positions.size();
-    if (!source.elements().kind().isFixedWidth() && source.kind() != Kind.BYTES) {
-      throw new DeviceDeclinedException("a GPU does not copy nested values");
-    }
-    if (source.kind().isFixedWidth()) {
-      DeviceColumn result = flat(scope, source.kind(), rows, true);
-      scope.forEach(TAKE_FIXED, rows, source, positions, result);
-      return result;
-    }
-    long lengths = lengths(scope, rows);
-    long validity = allValid(scope, rows);
-    scope.forEach(TAKE_LENGTHS, rows, source, positions, lengths, validity);
-    boolean isList = source.kind() == Kind.LIST;
-    DeviceColumn items =
-        isList ? source.elements() : new DeviceColumn(Kind.BYTE, 0, source.data(), 0, 0, List.of());
-    Offsets offsets = toOffsets(scope, lengths, rows, items.kind().width());
-    DeviceColumn taken = flat(scope, items.kind(), offsets.total(), items.validity() != 0);
-    int team = threadsPerRow(offsets.total(), rows);
-    scope.forEach(
-        TAKE_RANGES, (long) rows * team, source, items, positions, offsets.address(), taken, team);
-    return isList
-        ? DeviceColumn.list(rows, validity, offsets.address(), taken)
-        : new DeviceColumn(Kind.BYTES, rows, taken.data(), validity, offsets.address(), List.of());
+  /** The threads for each row, a power of two up to a warp, that leave each about its share. */
+  public static int threadsPerRow(long items, int rows, int share) {
+    return Integer.highestOneBit(
+        Math.clamp(items / share / Math.max(rows, 1), 1, DeviceScope.WARP));
   }
 
   public static DeviceColumn upload(DeviceScope scope, Column column) {

@@ -10,4 +10,8 @@ public final class DeviceDeclinedException extends RuntimeException {
   public DeviceDeclinedException(String reason) {
     super(reason);
   }
+
+  public static DeviceDeclinedException refusedValue() {
+    return new DeviceDeclinedException("the batch holds a value that the function refuses");
+  }
 }

@@ -8,6 +8,7 @@ import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import jcuda.Pointer;
+import jcuda.driver.CUfunction;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
@@ -24,7 +26,7 @@ import jcuda.driver.JCudaDriver;
  * stream and closes all that was allocated.
  */
 public final class DeviceScope implements AutoCloseable {
-  /** The block size of {@link #forEach}; {@code BLOCK} in {@code column.cuh}. */
+  /** The threads of every block; {@code BLOCK} in {@code column.cuh}. */
   public static final int BLOCK = 256;
 
   public static final int WARP = 32;
@@ -66,10 +68,23 @@ public final class DeviceScope implements AutoCloseable {
   /** Memory in which each byte is {@code value}. */
   public long allocateFilled(long bytes, int value) {
     long address = allocate(bytes);
+    fill(address, bytes, value);
+    return address;
+  }
+
+  /** Memory in which each int is {@code value}. */
+  public long allocateInts(int count, int value) {
+    long address = allocate((long) count * Integer.BYTES);
+    if (count > 0) {
+      check(JCudaDriver.cuMemsetD32Async(Address.of(address), value, count, stream), "fill");
+    }
+    return address;
+  }
+
+  public void fill(long address, long bytes, int value) {
     if (bytes > 0) {
       check(JCudaDriver.cuMemsetD8Async(Address.of(address), (byte) value, bytes, stream), "fill");
     }
-    return address;
   }
 
   /** The length as an int, if a result may have that many items of this size. */
@@ -146,15 +161,19 @@ public final class DeviceScope implements AutoCloseable {
   /** Waits for the queued kernels and declines the batch if one has set the {@link #faultFlag}. */
   public void declineOnFault() {
     if (((int[]) read(Kind.INT, faultFlag(), 1))[0] != 0) {
-      throw new DeviceDeclinedException("the batch holds a value that the function refuses");
+      throw DeviceDeclinedException.refusedValue();
     }
+  }
+
+  /** The blocks that hold this many threads. */
+  public static int blocks(long threads) {
+    return Math.toIntExact(Math.ceilDiv(threads, BLOCK));
   }
 
   /** Launches a kernel that strides over its work with up to {@code threads} threads. */
   public void forEach(CudaFunction function, long threads, Object... arguments) {
-    long blocks = (threads + BLOCK - 1) / BLOCK;
-    int enough = device.multiprocessors() * BLOCKS_PER_MULTIPROCESSOR;
-    launch(function, (int) Math.min(blocks, enough), BLOCK, arguments);
+    long enough = (long) device.multiprocessors() * BLOCKS_PER_MULTIPROCESSOR * BLOCK;
+    launch(function, blocks(Math.min(threads, enough)), arguments);
   }
 
   /**
@@ -163,48 +182,54 @@ public final class DeviceScope implements AutoCloseable {
    * @param arguments an Integer or Boolean for an {@code int}, a Long for an {@code i64} or a
    *     pointer, a {@link DeviceColumn} for a {@code Column}, a long[] for any other struct
    */
-  public void launch(CudaFunction function, int blocks, int blockThreads, Object... arguments) {
+  public void launch(CudaFunction function, int blocks, Object... arguments) {
+    launchSharing(function, blocks, 0, arguments);
+  }
+
+  /**
+   * The most that {@link #launchSharing} can give a kernel with few shared variables of its own.
+   */
+  public int maxSharedBytes() {
+    return device.maxSharedBytes();
+  }
+
+  /** As {@link #launch}, giving each block this much dynamic shared memory. */
+  public void launchSharing(CudaFunction function, int blocks, int bytes, Object... arguments) {
     if (blocks == 0) {
       return;
     }
-    Pointer[] values = Stream.of(arguments).map(DeviceScope::pointerTo).toArray(Pointer[]::new);
+    Pointer[] values = new Pointer[arguments.length];
+    Arrays.setAll(values, i -> pointerTo(arguments[i]));
+    CUfunction loaded = device.forLaunch(function, bytes > 0);
     check(
         JCudaDriver.cuLaunchKernel(
-            device.forLaunch(function),
-            blocks,
-            1,
-            1,
-            blockThreads,
-            1,
-            1,
-            0,
-            stream,
-            Pointer.to(values),
-            null),
+            loaded, blocks, 1, 1, BLOCK, 1, 1, bytes, stream, Pointer.to(values), null),
         "launch " + function.name());
   }
 
-  /** The memory image of a struct whose fields are each a Long or a {@link DeviceColumn}. */
+  /** The memory image of a struct. Each number or flag in it is an {@code i64} or a pointer. */
   public static long[] struct(Object... fields) {
-    return Stream.of(fields)
-        .flatMapToLong(field ->
-            field instanceof DeviceColumn column
-                ? LongStream.of(column.image())
-                : LongStream.of((Long) field))
-        .toArray();
+    LongStream.Builder image = LongStream.builder();
+    for (Object field : fields) {
+      for (long word : words(field)) {
+        image.add(word);
+      }
+    }
+    return image.build().toArray();
   }
 
+  private static long[] words(Object value) {
+    return switch (value) {
+      case Number number -> new long[] {number.longValue()};
+      case Boolean flag -> new long[] {flag ? 1 : 0};
+      case DeviceColumn column -> column.image();
+      default -> (long[]) value;
+    };
+  }
+
+  /** The driver reads as many bytes as the parameter has, so an int is a word's low half. */
   private static Pointer pointerTo(Object argument) {
-    if (argument instanceof Integer value) {
-      return Pointer.to(new int[] {value});
-    } else if (argument instanceof Boolean value) {
-      return Pointer.to(new int[] {value ? 1 : 0});
-    } else if (argument instanceof Long value) {
-      return Pointer.to(new long[] {value});
-    } else if (argument instanceof DeviceColumn column) {
-      return Pointer.to(column.image());
-    }
-    return Pointer.to((long[]) argument);
+    return Pointer.to(words(argument));
   }
 
   /** Waits for the queued work. */

@@ -10,6 +10,7 @@ import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceDeclinedException;
 import io.gpufn.kernels.device.DeviceScope;
+import io.gpufn.kernels.device.Take;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -201,7 +202,7 @@ public final class CuckooTable extends KeySet {
     Uploaded table = scope.resident(this, this::upload);
     DeviceColumn slots = DeviceColumns.flat(scope, Kind.LONG, keys.size(), false);
     scope.forEach(FIND_SLOTS, keys.size(), image(table), keys, slots.data());
-    return DeviceColumns.take(scope, table.values, slots);
+    return Take.rows(scope, table.values, slots);
   }
 
   /** The address of the shards' directory, and the values of all shards end to end. */

@@ -10,12 +10,13 @@ import io.gpufn.kernels.device.CudaFunction;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
+import io.gpufn.kernels.device.Offsets;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Expands each {@link ClassIndex}, at any nesting, to a list of floats with at most one 1. */
 public record Densify(Classes classes) implements Operation {
-  static final CudaFunction LENGTHS = new CudaFunction("onehot", "dense_lengths");
+  private static final CudaFunction OFFSETS = new CudaFunction("onehot", "dense_offsets");
   private static final CudaFunction SET_ONES = new CudaFunction("onehot", "dense_set_ones");
 
   @Override
@@ -55,9 +56,7 @@ public record Densify(Classes classes) implements Operation {
 
   private static DeviceColumn expand(DeviceScope scope, DeviceColumn indices, int width) {
     int rows = indices.size();
-    long lengths = DeviceColumns.lengths(scope, rows);
-    scope.forEach(LENGTHS, rows, indices, width, lengths);
-    DeviceColumns.Offsets offsets = DeviceColumns.toOffsets(scope, lengths, rows, Float.BYTES);
+    Offsets offsets = Offsets.write(scope, OFFSETS, rows, Float.BYTES, indices, width);
     long values = scope.allocateFilled((long) offsets.total() * Float.BYTES, 0);
     scope.forEach(SET_ONES, rows, indices, offsets.address(), values);
     return DeviceColumn.list(

@@ -8,6 +8,7 @@ import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
+import io.gpufn.kernels.device.Take;
 import java.util.function.Supplier;
 
 /** The {@link Vocabulary}'s label for each class, at any nesting; NULL for NULL. */
@@ -34,10 +35,7 @@ public record LabelAt() implements Operation {
             scope.resident(
                 vocabulary, lasting -> DeviceColumns.upload(lasting, vocabulary.labels()));
         return DeviceColumns.mapInner(
-            scope,
-            classes[0],
-            classes[0].nesting(),
-            inner -> DeviceColumns.take(scope, labels, inner));
+            scope, classes[0], classes[0].nesting(), inner -> Take.rows(scope, labels, inner));
       }
     };
   }

@@ -7,7 +7,6 @@ import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.column.Search;
-import io.gpufn.kernels.device.CudaFunction;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
@@ -20,7 +19,6 @@ import java.util.function.Supplier;
  * @param labelled whether rows must fit the labels of a {@link Vocabulary}
  */
 public record OneCold(boolean labelled) implements Operation {
-  private static final CudaFunction ONE_COLD = new CudaFunction("onehot", "one_cold");
   private static final long NAN_KEY = Kind.orderKey(Double.NaN);
   private static final int NONE = -1;
 
@@ -41,7 +39,10 @@ public record OneCold(boolean labelled) implements Operation {
       @Override
       public DeviceColumn launch(DeviceScope scope, DeviceColumn... scores) {
         return DeviceColumns.mapInner(
-            scope, scores[0], scores[0].nesting() - 1, rows -> decode(scope, rows, labels));
+            scope,
+            scores[0],
+            scores[0].nesting() - 1,
+            rows -> OneColdLaunch.decode(scope, rows, labels));
       }
     };
   }
@@ -83,21 +84,5 @@ public record OneCold(boolean labelled) implements Operation {
     }
     boolean allZero = bestKey == 0 && Search.firstBeyond(scores, 0, false, from, to) == to;
     return allZero || (bestKey == NAN_KEY && scores.kind().isFloating()) ? NONE : best - from;
-  }
-
-  private static DeviceColumn decode(DeviceScope scope, DeviceColumn rows, int labels) {
-    DeviceColumn out = DeviceColumns.flat(scope, Kind.INT, rows.size(), true);
-    int team = DeviceColumns.threadsPerRow(rows.elements().size(), rows.size());
-    scope.forEach(
-        ONE_COLD,
-        (long) rows.size() * team,
-        rows,
-        rows.elements(),
-        labels,
-        team,
-        out,
-        scope.faultFlag());
-    scope.declineOnFault();
-    return out;
   }
 }

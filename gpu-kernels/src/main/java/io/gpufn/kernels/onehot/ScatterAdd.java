@@ -59,7 +59,7 @@ public record ScatterAdd(int depth, int width) implements Kernel {
   public DeviceColumn launch(DeviceScope scope, DeviceColumn... arguments) {
     DeviceColumn vectors = arguments[1];
     long sums = scope.allocateFilled((long) depth * width * Double.BYTES, 0);
-    int team = DeviceColumns.threadsPerRow(4L * width, 1);
+    int team = DeviceColumns.threadsPerRow(width, 1, 1);
     scope.forEach(
         SCATTER_ADD,
         (long) vectors.size() * team,

@@ -28,8 +28,7 @@ public record Width(Classes classes) implements Operation {
       @Override
       public DeviceColumn launch(DeviceScope scope, DeviceColumn... indices) {
         int rows = indices[0].size();
-        long widths = DeviceColumns.lengths(scope, rows);
-        scope.forEach(Densify.LENGTHS, rows, indices[0], width, widths);
+        long widths = scope.allocateInts(rows, width);
         return new DeviceColumn(
             Kind.INT, rows, widths, DeviceColumns.copyValidity(scope, indices[0]), 0, List.of());
       }

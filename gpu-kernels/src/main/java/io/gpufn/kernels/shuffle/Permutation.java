@@ -1,7 +1,15 @@
 package io.gpufn.kernels.shuffle;
 
 import io.gpufn.kernels.Hashing;
+import io.gpufn.kernels.column.Kind;
+import io.gpufn.kernels.device.CudaFunction;
+import io.gpufn.kernels.device.DeviceColumn;
+import io.gpufn.kernels.device.DeviceColumns;
+import io.gpufn.kernels.device.DeviceScope;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongConsumer;
 
 /**
@@ -11,6 +19,7 @@ import java.util.function.LongConsumer;
  */
 public final class Permutation {
   static final int ROUNDS = 24;
+  private static final CudaFunction PERMUTE = new CudaFunction("shuffle", "permute");
   private static final long MULTIPLIER = 0xD2B74407B1CE6E93L;
 
   /** Narrower networks favour some orders of a few items. */
@@ -84,6 +93,23 @@ public final class Permutation {
         walking += (int) ((n - 1 - x) >>> 63);
       }
     }
+  }
+
+  /** The image of each position, on a GPU. */
+  DeviceColumn launch(DeviceScope scope, DeviceColumn positions) {
+    int rows = positions.size();
+    long values = scope.allocate((long) rows * Long.BYTES);
+    long validity = DeviceColumns.copyValidity(scope, positions);
+    // Several rows a thread even out the cycle walks.
+    scope.forEach(PERMUTE, Math.ceilDiv(rows, 8), image(), positions, values, scope.faultFlag());
+    scope.declineOnFault();
+    return new DeviceColumn(Kind.LONG, rows, values, validity, 0, List.of());
+  }
+
+  /** The memory image of {@code Permutation} in {@code permutation.cuh}. */
+  private long[] image() {
+    long[] keyPairs = MemorySegment.ofArray(keys).toArray(ValueLayout.JAVA_LONG_UNALIGNED);
+    return DeviceScope.struct(keyPairs, n, leftBits | (long) rightBits << Integer.SIZE);
   }
 
   /** The right half may hold stray high bits; they never reach the bits that count. */

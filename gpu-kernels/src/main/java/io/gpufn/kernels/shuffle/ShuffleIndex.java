@@ -1,6 +1,5 @@
 package io.gpufn.kernels.shuffle;
 
-import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
@@ -30,14 +29,11 @@ public record ShuffleIndex() implements Kernel {
     // Neighbouring rows with one size and seed share their round keys.
     for (int from = nulls.nextClearBit(0), to; from < rows; from = nulls.nextClearBit(to)) {
       long n = sizes[from];
-      for (to = from;
-          to < rows && sizes[to] == n && seeds[to] == seeds[from] && !nulls.get(to);
-          to++) {
-        if (values[to] < 0 || values[to] >= n) {
-          throw new InvalidInputException("i", "be in [0, " + n + ")", values[to]);
-        }
+      to = from + 1;
+      while (to < rows && sizes[to] == n && seeds[to] == seeds[from] && !nulls.get(to)) {
+        to++;
       }
-      Permutation.of(n, seeds[from]).apply(values, from, to);
+      new Permute(n, seeds[from]).apply(values, from, to);
     }
     return Column.flat(Kind.LONG, rows, values, nulls);
   }

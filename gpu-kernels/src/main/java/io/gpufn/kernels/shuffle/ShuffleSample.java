@@ -11,6 +11,7 @@ import io.gpufn.kernels.device.CudaFunction;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
+import io.gpufn.kernels.device.Offsets;
 import java.util.BitSet;
 
 /**
@@ -22,8 +23,8 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
   public static final long NULL_KEY = Long.MIN_VALUE;
 
   private static final CudaFunction COLLECT = new CudaFunction("shuffle", "collect_exclusions");
-  private static final CudaFunction LENGTHS = new CudaFunction("shuffle", "sample_lengths");
-  private static final CudaFunction RUNS = new CudaFunction("shuffle", "sample_runs");
+  private static final CudaFunction OFFSETS = new CudaFunction("shuffle", "sample_offsets");
+  private static final CudaFunction SAMPLE = new CudaFunction("shuffle", "sample");
   private static final CudaFunction EXCLUDING = new CudaFunction("shuffle", "sample_excluding");
 
   /**
@@ -32,8 +33,8 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
    */
   private static final int SMALL_RANGE = 256;
 
-  /** Values that a GPU thread draws with one set of round keys. */
-  private static final int RUN = 4;
+  /** Values that a GPU thread draws with one set of round keys, which cost as much as three. */
+  private static final int VALUES_PER_THREAD = 16;
 
   private static final long MIN_GPU_VALUES = 1 << 18;
 
@@ -140,6 +141,7 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
     }
   }
 
+  /** In place of n it also takes lists, and then draws positions among all their elements. */
   @Override
   public DeviceColumn launch(DeviceScope scope, DeviceColumn... arguments) {
     DeviceColumn sizes = arguments[0];
@@ -149,24 +151,22 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
     long[] excluded =
         collectExclusions(
             scope, excluding ? arguments[arguments.length - 1] : DeviceColumn.ABSENT, sizes);
-    long lengths = DeviceColumns.lengths(scope, rows);
     long validity = DeviceColumns.allValid(scope, rows);
-    scope.forEach(
-        LENGTHS,
-        rows,
-        sizes,
-        seeds,
-        excluded,
-        k,
-        Limits.MAX_SAMPLE_SIZE,
-        lengths,
-        validity,
-        scope.faultFlag());
-    scope.declineOnFault();
-    DeviceColumns.Offsets offsets = DeviceColumns.toOffsets(scope, lengths, rows, Long.BYTES);
+    Offsets offsets =
+        Offsets.write(
+            scope,
+            OFFSETS,
+            rows,
+            Long.BYTES,
+            sizes,
+            seeds,
+            excluded,
+            k,
+            Limits.MAX_SAMPLE_SIZE,
+            validity);
     DeviceColumn values = DeviceColumns.flat(scope, Kind.LONG, offsets.total(), false);
     if (excluding) {
-      int team = DeviceColumns.threadsPerRow(offsets.total(), rows);
+      int team = DeviceColumns.threadsPerRow(offsets.total(), rows, 4);
       scope.forEach(
           EXCLUDING,
           (long) rows * team,
@@ -178,8 +178,13 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
           team,
           values.data());
     } else {
-      long threads = (offsets.total() + RUN - 1L) / RUN;
-      scope.forEach(RUNS, threads, sizes, seeds, keys, offsets.address(), RUN, values.data());
+      int mean = offsets.total() / Math.max(rows, 1);
+      // A long row among short ones still gets a warp.
+      int forLongest = DeviceColumns.threadsPerRow(offsets.longest(), 1, 16 * VALUES_PER_THREAD);
+      int team = Integer.highestOneBit(Math.max(mean / VALUES_PER_THREAD, forLongest));
+      int blocks = DeviceScope.blocks((long) rows * team);
+      int log2Team = Integer.numberOfTrailingZeros(team);
+      scope.launch(SAMPLE, blocks, sizes, seeds, keys, offsets.address(), log2Team, values.data());
     }
     return DeviceColumn.list(rows, validity, offsets.address(), values);
   }

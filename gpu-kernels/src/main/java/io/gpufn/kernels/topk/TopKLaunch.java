@@ -5,113 +5,112 @@ import io.gpufn.kernels.device.CudaFunction;
 import io.gpufn.kernels.device.DeviceColumn;
 import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceScope;
+import io.gpufn.kernels.device.Offsets;
+import java.util.List;
 
-/** Runs {@link TopK} on one batch on a GPU, as a series of steps that narrow each row. */
+/** Runs {@link TopK} on one batch on a GPU: bins the rows that are binned, then selects. */
 final class TopKLaunch {
-  private static final CudaFunction COUNT_BINS = function("count_bins");
-  private static final CudaFunction BIN_WINNERS = function("bin_winners");
-  private static final CudaFunction COUNT_PIECES = function("count_pieces");
-  private static final CudaFunction SELECT_IN_WARP = function("select_in_warp");
-  private static final CudaFunction SELECT_IN_BLOCK = function("select_in_block");
-  private static final CudaFunction SORT = function("sort_candidates");
-  private static final CudaFunction COUNT_WINNERS = function("count_winners");
-  private static final CudaFunction WRITE_WINNERS = function("write_winners");
+  private static final CudaFunction BIN_OFFSETS = new CudaFunction("topk_bins", "bin_offsets");
+  private static final CudaFunction WINNERS = new CudaFunction("topk_bins", "winners");
+  private static final CudaFunction PLACES = new CudaFunction("topk_bins", "winner_places");
+  private static final CudaFunction WRITE = new CudaFunction("topk_bins", "write_winners");
+  private static final CudaFunction RESULT_OFFSETS = new CudaFunction("topk", "result_offsets");
 
-  /** Candidates per piece: a long row spreads over many warps or blocks. */
-  private static final int MIN_SPAN = 1 << 14;
+  /** As in {@code topk_bins.cu}. */
+  private static final int BINS_PER_THREAD = 4;
+
+  /** Enough that merging a thread's winners with the others' costs little beside finding them. */
+  private static final int LAPS_PER_THREAD = 128;
 
   private final TopK topK;
   private final DeviceScope scope;
   private final DeviceColumn rows;
+  private final Kind kind;
+
+  /** The memory image of {@code Scores} in {@code topk_scores.cuh}. */
   private final long[] scores;
-
-  /** The memory image of {@code Candidates} in {@code topk.cu}; at first, every element. */
-  private long[] candidates = {0, 0};
-
-  private DeviceColumns.Offsets layout = new DeviceColumns.Offsets(0, 0, 0);
 
   TopKLaunch(TopK topK, DeviceScope scope, DeviceColumn rows) {
     this.topK = topK;
     this.scope = scope;
     this.rows = rows;
-    this.scores = DeviceScope.struct(rows, rows.elements(), topK.largest() ? 0L : -1L);
-  }
-
-  private static CudaFunction function(String name) {
-    return new CudaFunction("topk", name);
+    kind = rows.elements().kind();
+    scores = DeviceScope.struct(rows, rows.elements(), topK.largest() ? 0L : -1L);
   }
 
   DeviceColumn run() {
-    if (topK.mayBin()) {
-      bin();
-    }
-    if (topK.aggregate()) {
-      int span = (int) Math.min(Math.max(MIN_SPAN, 8L * topK.k()), Integer.MAX_VALUE);
-      int mostPieces;
-      do {
-        mostPieces = select(span);
-      } while (mostPieces > 1);
-      if (topK.k() > DeviceScope.WARP) {
-        scope.launch(SORT, rows.size(), DeviceScope.BLOCK, scores, candidates);
-      }
-    }
-    return winners();
+    // A binned row has at least k bins.
+    boolean mayBin =
+        !topK.aggregate()
+            || (topK.mayBin() && rows.elements().size() / topK.minReduction() >= topK.k());
+    DeviceColumn bins = mayBin && rows.size() > 0 ? bins() : DeviceColumn.ABSENT;
+    return topK.aggregate() || rows.size() == 0 ? select(bins) : winners(bins);
   }
 
-  private void bin() {
-    long lengths = DeviceColumns.lengths(scope, rows.size());
+  /** For each row, a list of the positions of its bins' winners. */
+  private DeviceColumn bins() {
     long[] binning = {
       topK.k(), ReductionSize.wantedBins(topK.k(), topK.recall()), topK.minReduction()
     };
-    scope.forEach(COUNT_BINS, rows.size(), scores, binning, lengths);
-    allocateCandidates(lengths);
-    scope.forEach(BIN_WINNERS, layout.total(), scores, candidates);
-  }
-
-  /** Keeps the best k of each {@code span} candidates. Returns the most pieces that a row had. */
-  private int select(int span) {
-    long[] before = candidates;
-    long pieceCounts = DeviceColumns.lengths(scope, rows.size());
-    long lengths = DeviceColumns.lengths(scope, rows.size());
-    scope.forEach(COUNT_PIECES, rows.size(), scores, before, topK.k(), span, pieceCounts, lengths);
-    DeviceColumns.Offsets pieces = DeviceColumns.toOffsets(scope, pieceCounts, rows.size(), 0);
-    allocateCandidates(lengths);
-    Object[] arguments = {scores, before, pieces.address(), topK.k(), span, candidates};
-    if (topK.k() <= DeviceScope.WARP) {
-      scope.forEach(SELECT_IN_WARP, (long) pieces.total() * DeviceScope.WARP, arguments);
-    } else {
-      scope.launch(SELECT_IN_BLOCK, pieces.total(), DeviceScope.BLOCK, arguments);
+    Offsets layout = Offsets.write(scope, BIN_OFFSETS, rows.size(), 0, scores, binning);
+    int count = layout.total();
+    if (count == 0 && topK.aggregate()) {
+      return DeviceColumn.ABSENT;
     }
-    return pieces.longest();
+    long positions = scope.allocateFilled((long) count * Integer.BYTES, 0xFF);
+    long filled = scope.allocateFilled(DeviceColumns.maskBytes(count), 0);
+    DeviceColumn winners = new DeviceColumn(Kind.INT, count, positions, filled, 0, List.of());
+    DeviceColumn bins = DeviceColumn.list(rows.size(), 0, layout.address(), winners);
+    int shares = rows.elements().size() / Math.max(count, 1) / LAPS_PER_THREAD + 1;
+    long threads = (long) count / BINS_PER_THREAD * shares;
+    scope.forEach(WINNERS.forKind(kind), threads, scores, binning, image(bins), shares);
+    return bins;
   }
 
-  private void allocateCandidates(long lengths) {
-    layout = DeviceColumns.toOffsets(scope, lengths, rows.size(), 0);
-    candidates =
-        new long[] {layout.address(), scope.allocate((long) layout.total() * Integer.BYTES)};
+  private static long[] image(DeviceColumn bins) {
+    return DeviceScope.struct(bins, bins.elements());
   }
 
-  private DeviceColumn winners() {
-    int team = DeviceColumns.threadsPerRow(layout.total(), rows.size());
-    long threads = (long) rows.size() * team;
-    long lengths = DeviceColumns.lengths(scope, rows.size());
-    scope.forEach(COUNT_WINNERS, threads, scores, candidates, team, lengths);
-    DeviceColumns.Offsets offsets = DeviceColumns.toOffsets(scope, lengths, rows.size(), 0);
-    DeviceColumn values = DeviceColumns.flat(scope, rows.elements().kind(), offsets.total(), false);
-    DeviceColumn indices = DeviceColumns.flat(scope, Kind.INT, offsets.total(), false);
+  private DeviceColumn select(DeviceColumn bins) {
+    Offsets layout =
+        Offsets.write(scope, RESULT_OFFSETS, rows.size(), 0, scores, image(bins), topK.k());
+    DeviceColumn result = newResult(layout.address(), layout.total());
+    if (layout.total() > 0) {
+      SelectLaunch launch = new SelectLaunch(scope, rows, layout);
+      if (bins.equals(DeviceColumn.ABSENT)) {
+        launch.buildPyramid(topK.largest());
+      }
+      launch.run(scores, bins, result);
+    }
+    return result;
+  }
+
+  private DeviceColumn winners(DeviceColumn bins) {
+    int count = bins.elements().size();
+    Offsets places = Offsets.write(scope, PLACES, count, 0, (Object) image(bins));
+    long offsets = scope.allocate((rows.size() + 1L) * Integer.BYTES);
+    DeviceColumn result = newResult(offsets, places.total());
+    List<DeviceColumn> fields = result.elements().children();
     scope.forEach(
-        WRITE_WINNERS,
-        threads,
+        WRITE,
+        Math.max(count, rows.size()),
         scores,
-        candidates,
-        team,
-        offsets.address(),
-        values,
-        indices.data());
+        image(bins),
+        places.address(),
+        offsets,
+        fields.getFirst(),
+        fields.getLast().data());
+    return result;
+  }
+
+  private DeviceColumn newResult(long offsets, int count) {
     return DeviceColumn.list(
         rows.size(),
         DeviceColumns.copyValidity(scope, rows),
-        offsets.address(),
-        DeviceColumn.struct(0, values, indices));
+        offsets,
+        DeviceColumn.struct(
+            0,
+            DeviceColumns.flat(scope, kind, count, false),
+            DeviceColumns.flat(scope, Kind.INT, count, false)));
   }
 }

@@ -12,7 +12,7 @@ import java.util.List;
 
 /** {@link ReductionSize} as a function of five columns: n, k, recall, rank and the override. */
 public record TopKSize() implements Kernel {
-  private static final CudaFunction SIZES = new CudaFunction("topk", "reduction_sizes");
+  private static final CudaFunction SIZES = new CudaFunction("topk_size", "reduction_sizes");
 
   @Override
   public Column run(Column... in) {

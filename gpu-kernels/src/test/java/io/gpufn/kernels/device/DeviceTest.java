@@ -14,6 +14,7 @@ import io.gpufn.kernels.onehot.Unknown;
 import io.gpufn.kernels.testing.Columns;
 import io.gpufn.kernels.testing.Gpu;
 import io.gpufn.kernels.testing.OnGpu;
+import io.gpufn.kernels.testing.Shapes;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -36,8 +37,7 @@ class DeviceTest {
     Gpu.inScope(scope -> {
       DeviceColumn uploaded = DeviceColumns.upload(scope, column);
       assertThat(DeviceColumns.download(scope, uploaded).bits()).isEqualTo(values);
-      DeviceColumn taken =
-          DeviceColumns.take(scope, uploaded, DeviceColumns.upload(scope, positions));
+      DeviceColumn taken = Take.rows(scope, uploaded, DeviceColumns.upload(scope, positions));
       assertThat(DeviceColumns.download(scope, taken).toList())
           .isEqualTo(column.take(positions).toList());
       return null;
@@ -45,19 +45,43 @@ class DeviceTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 255, 1024, 5000, 70_001})
+  @ValueSource(ints = {1, 255, 2048, 5000, 70_001, 2_200_000})
   void lengthsBecomeOffsets(int rows) {
     int[] lengths = new Random(rows).ints(rows + 1, 0, 100).toArray();
     int[] expected = new int[rows + 1];
     IntStream.range(0, rows).forEach(row -> expected[row + 1] = expected[row] + lengths[row]);
     Gpu.inScope(scope -> {
-      DeviceColumns.Offsets offsets =
-          DeviceColumns.toOffsets(scope, scope.upload(Kind.INT, lengths, rows + 1), rows, 1);
+      long bounds = scope.upload(Kind.INT, expected, rows + 1);
+      Offsets offsets =
+          Offsets.write(scope, new CudaFunction("column", "offsets_between"), rows, 1, bounds);
       assertThat(scope.read(Kind.INT, offsets.address(), rows + 1)).isEqualTo(expected);
       assertThat(offsets.total()).isEqualTo(expected[rows]);
       assertThat(offsets.longest()).isEqualTo(IntStream.of(lengths).limit(rows).max().orElse(0));
       return null;
     });
+  }
+
+  @Test
+  void rangesOfAnyLengthAndAlignmentAreGathered() {
+    Random random = new Random(3);
+    for (int trial = 0; trial < 12 * Shapes.SCALE; trial++) {
+      int multiple = trial % 4 == 0 ? 16 : 1;
+      int[] lengths =
+          IntStream.of(Shapes.lengths(random, 9000)).map(n -> n / multiple * multiple).toArray();
+      Kind kind = Columns.FIXED.get(trial % Columns.FIXED.size());
+      Column source = Shapes.lists(random, kind, trial % 3 * 0.1, i -> i, lengths);
+      int[] taken = random.ints(2 * lengths.length + 40, -1, lengths.length).toArray();
+      Column positions = Column.flat(Kind.INT, taken.length, taken, null);
+      Column actual =
+          Gpu.inScope(scope ->
+              DeviceColumns.download(
+                  scope,
+                  Take.rows(
+                      scope,
+                      DeviceColumns.upload(scope, source),
+                      DeviceColumns.upload(scope, positions))));
+      Gpu.assertSame(actual, source.take(taken, taken.length), "trial " + trial);
+    }
   }
 
   @Test

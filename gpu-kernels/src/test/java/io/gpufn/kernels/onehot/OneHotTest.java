@@ -13,11 +13,13 @@ import io.gpufn.kernels.device.DeviceDeclinedException;
 import io.gpufn.kernels.testing.Columns;
 import io.gpufn.kernels.testing.Gpu;
 import io.gpufn.kernels.testing.OnGpu;
+import io.gpufn.kernels.testing.Shapes;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -112,5 +114,19 @@ class OneHotTest {
     Kernel wide = dense(Limits.MAX_DENSE_DEPTH / 2, Unknown.ERROR);
     assertThatThrownBy(() -> Gpu.run(wide, tooMany)).isInstanceOf(DeviceDeclinedException.class);
     assertThatThrownBy(() -> wide.run(tooMany)).hasMessageContaining("at most 134217728 bytes");
+  }
+
+  @Test
+  @OnGpu
+  void theGpuDecodesAnyMixOfLengths() {
+    for (int trial = 0; trial < 12 * Shapes.SCALE; trial++) {
+      Kind kind = Columns.FIXED.get(trial % Columns.FIXED.size());
+      int[] lengths = Shapes.lengths(random, 40_000 * Shapes.SCALE);
+      int rarity = 1 << random.nextInt(14);
+      IntToDoubleFunction score = _ -> random.nextInt(rarity) == 0 ? random.nextInt(-99, 99) : 0;
+      Gpu.assertSameAsJvm(
+          new OneCold(false).kernel(null),
+          Shapes.lists(random, kind, trial % 5 * 0.2, score, lengths));
+    }
   }
 }

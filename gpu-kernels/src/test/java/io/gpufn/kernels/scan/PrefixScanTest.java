@@ -8,9 +8,11 @@ import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.device.DeviceDeclinedException;
+import io.gpufn.kernels.device.Devices;
 import io.gpufn.kernels.testing.Columns;
 import io.gpufn.kernels.testing.Gpu;
 import io.gpufn.kernels.testing.OnGpu;
+import io.gpufn.kernels.testing.Shapes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,15 +21,17 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class PrefixScanTest {
-  /** Either side of each boundary between a thread, a warp's tile and a block's tile. */
-  private static final int[] LENGTHS = {0, 1, 5, 32, 33, 129, 256, 257, 1024, 1025, 2048, 4500};
+  /** Either side of a thread's run and of a block's tile, with and without a weight per element. */
+  private static final int[] LENGTHS = {0, 1, 7, 8, 15, 16, 257, 1536, 1537, 3584, 3585, 7300};
 
   private final Random random = new Random(5);
 
@@ -41,7 +45,7 @@ class PrefixScanTest {
 
   /** A long row that starts with the given values. */
   private static Column padded(Kind kind, Object filler, Object... values) {
-    List<Object> all = new ArrayList<>(Collections.nCopies(3000, filler));
+    List<Object> all = new ArrayList<>(Collections.nCopies(8000, filler));
     IntStream.range(0, values.length).forEach(i -> all.set(i * 9, values[i]));
     return row(kind, all.toArray());
   }
@@ -100,6 +104,93 @@ class PrefixScanTest {
           new PrefixScan(
               op, kind.isFloating() && !op.picks(), options, variant == 1, variant == 2, false);
       Gpu.assertSameAsJvm(scan, arguments(scan, kind));
+    }
+  }
+
+  @OnGpu
+  @ParameterizedTest
+  @EnumSource(ScanOp.class)
+  void rowsOfAnyMixOfLengthsAreScannedAsByTheLoop(ScanOp op) {
+    random.setSeed(op.ordinal());
+    for (int trial = 0; trial < 4 * Shapes.SCALE; trial++) {
+      int[] lengths = Shapes.lengths(random, 20_000 * Shapes.SCALE);
+      Kind kind = Columns.FIXED.get(random.nextInt(Columns.FIXED.size()));
+      IntToDoubleFunction sign = _ -> random.nextInt(2) * 2 - 1;
+      IntToDoubleFunction value = op == ScanOp.PRODUCT ? sign : _ -> random.nextInt(-99, 100);
+      double nullShare = new double[] {0, 0.1, 0.999}[random.nextInt(3)];
+      List<Column> arguments =
+          new ArrayList<>(List.of(Shapes.lists(random, kind, nullShare, value, lengths)));
+      Set<ScanOption> options = new HashSet<>();
+      if (op == ScanOp.SUM && trial % 2 == 0) {
+        options.add(ScanOption.WEIGHT);
+        arguments.add(Shapes.lists(random, kind, 0, sign, lengths));
+      }
+      if (random.nextBoolean()) {
+        options.add(ScanOption.RESET);
+        arguments.add(
+            Shapes.lists(random, Kind.BYTE, 0, _ -> random.nextInt(3000) / 2999, lengths));
+      }
+      boolean floating = kind.isFloating() && !op.picks();
+      Gpu.assertSameAsJvm(
+          new PrefixScan(op, floating, options, random.nextBoolean(), random.nextBoolean(), true),
+          arguments.toArray(Column[]::new));
+    }
+  }
+
+  /** Past 1,024 tiles, a tile's prefix comes from three levels of groups. */
+  @Test
+  @OnGpu
+  void aRowOfThousandsOfTilesIsScannedAsByTheLoop() {
+    int[] lengths = {50_000, 1_700_000 * Shapes.SCALE, 9};
+    Gpu.assertSameAsJvm(
+        scan(ScanOp.SUM, false, ScanOption.WEIGHT),
+        Shapes.lists(random, Kind.INT, 0, _ -> random.nextInt(99), lengths),
+        Shapes.lists(random, Kind.BYTE, 0, _ -> random.nextInt(2) * 2 - 1, lengths));
+  }
+
+  @Test
+  @OnGpu
+  void shortRowsRoundAlikeWhereverTheyAre() {
+    PrefixScan sum = scan(ScanOp.SUM, true);
+    Column x =
+        Shapes.lists(
+            random, Kind.DOUBLE, 0, _ -> random.nextGaussian(), 14, 40, 700, 3000, 3584, 5000, 90);
+    Column alone = Gpu.run(sum, x);
+    for (int shift : new int[] {1, 22, 500, 3583}) {
+      Column before = Shapes.lists(random, Kind.DOUBLE, 0, _ -> 1e308, shift);
+      Column shifted = Gpu.run(sum, ColumnBuilder.concat(List.of(before, x)));
+      Gpu.assertSame(shifted.slice(1, shifted.size()), alone, "after " + shift);
+    }
+  }
+
+  @Test
+  @OnGpu
+  void aNanOrInfinityAmongTheValuesNeedsNoSecondPass() {
+    for (double special : new double[] {Double.NaN, Double.NEGATIVE_INFINITY}) {
+      Column x = padded(Kind.DOUBLE, 1, 1, special);
+      Column weight = Columns.of(Kind.DOUBLE, -0.5);
+      for (PrefixScan scan :
+          List.of(
+              scan(ScanOp.SUM, true),
+              scan(ScanOp.PRODUCT, true),
+              scan(ScanOp.SUM, true, ScanOption.WEIGHT))) {
+        Column[] arguments = scan.options().isEmpty() ? new Column[] {x} : new Column[] {x, weight};
+        long before = Devices.launchCount();
+        Gpu.assertSame(Gpu.run(scan, arguments), scan.run(arguments), scan + " of " + special);
+        assertThat(Devices.launchCount() - before).isEqualTo(2);
+      }
+    }
+  }
+
+  @Test
+  @OnGpu
+  void productsUnderflowAndOverflowAsInTheLoop() {
+    for (IntToDoubleFunction factor :
+        List.<IntToDoubleFunction>of(
+            _ -> 0.75, _ -> random.nextDouble(-1, 1), _ -> random.nextDouble(-9, 9))) {
+      Gpu.assertSameAsJvm(
+          scan(ScanOp.PRODUCT, true),
+          Shapes.lists(random, Kind.DOUBLE, 0.01, factor, 3000, 9, 20_000, 3100));
     }
   }
 

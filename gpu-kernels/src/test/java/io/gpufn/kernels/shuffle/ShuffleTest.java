@@ -7,7 +7,8 @@ import static org.assertj.core.api.Assertions.within;
 import io.gpufn.kernels.WithConstants;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
-import io.gpufn.kernels.device.CudaFunction;
+import io.gpufn.kernels.device.DeviceColumn;
+import io.gpufn.kernels.device.DeviceColumns;
 import io.gpufn.kernels.device.DeviceDeclinedException;
 import io.gpufn.kernels.testing.Columns;
 import io.gpufn.kernels.testing.Gpu;
@@ -88,16 +89,10 @@ class ShuffleTest {
     List<String[]> vectors = Columns.vectors("feistel.tsv");
     Gpu.inScope(scope -> {
       for (String[] vector : vectors) {
-        long value = scope.upload(Kind.LONG, new long[] {Long.parseLong(vector[2])}, 1);
-        long keys = scope.upload(Kind.INT, roundKeys(vector), Permutation.ROUNDS);
-        scope.forEach(
-            new CudaFunction("shuffle", "permute_with_keys"),
-            1,
-            keys,
-            Long.parseLong(vector[0]),
-            value,
-            1);
-        assertThat((long[]) scope.read(Kind.LONG, value, 1))
+        Permutation order = new Permutation(Long.parseLong(vector[0]), roundKeys(vector));
+        DeviceColumn position =
+            DeviceColumns.upload(scope, Columns.of(Kind.LONG, Long.parseLong(vector[2])));
+        assertThat(DeviceColumns.download(scope, order.launch(scope, position)).bits())
             .containsExactly(Long.parseLong(vector[3]));
       }
       return null;
@@ -244,8 +239,11 @@ class ShuffleTest {
           new WithConstants(
               new ShuffleIndex(), List.of(Columns.of(Kind.LONG, n), Columns.of(Kind.INT, -4))),
           positions);
+      Gpu.assertSameAsJvm(new Permute(n, -4), positions);
     }
     Column three = Columns.of(Kind.INT, 3);
+    assertThatThrownBy(() -> Gpu.run(new Permute(3, 1), three))
+        .isInstanceOf(DeviceDeclinedException.class);
     assertThatThrownBy(() -> Gpu.run(new ShuffleIndex(), three, three, three))
         .isInstanceOf(DeviceDeclinedException.class);
   }

@@ -1,6 +1,7 @@
 package io.gpufn.kernels.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.column.Column;
@@ -33,14 +34,43 @@ public final class Gpu {
 
   /** Checks both layouts, and also a batch with no rows and one with only NULLs. */
   public static void assertSameAsJvm(Kernel kernel, Column... arguments) {
-    List<Object> expected = kernel.run(arguments).toList();
-    assertThat(run(kernel, arguments).toList()).isEqualTo(expected);
-    assertThat(runAsCudf(kernel, arguments).toList()).isEqualTo(expected);
+    Column expected = kernel.run(arguments);
+    assertSame(run(kernel, arguments), expected, "result");
+    assertSame(runAsCudf(kernel, arguments), expected, "result on cuDF's layout");
     for (int[] rows : new int[][] {{}, {-1, -1, -1}}) {
       Column[] degenerate =
           Stream.of(arguments).map(each -> each.take(rows, rows.length)).toArray(Column[]::new);
       assertThat(runAsCudf(kernel, degenerate).toList()).isEqualTo(kernel.run(degenerate).toList());
     }
+  }
+
+  /** Compares without boxing, and names the first difference. All NaNs count as the same. */
+  public static void assertSame(Column actual, Column expected, String what) {
+    assertThat(actual.kind()).as(what).isEqualTo(expected.kind());
+    assertThat(actual.size()).as(what).isEqualTo(expected.size());
+    for (int row = 0; row < expected.size(); row++) {
+      if (!sameAtTop(actual, expected, row)) {
+        fail(
+            "%s, row %d: %.200s, not %.200s",
+            what, row, actual.slice(row, row + 1), expected.slice(row, row + 1));
+      }
+    }
+    for (int i = 0; i < expected.childCount(); i++) {
+      assertSame(actual.child(i), expected.child(i), what + ", child " + i);
+    }
+  }
+
+  private static boolean sameAtTop(Column a, Column b, int row) {
+    if (a.isNull(row) || b.isNull(row)) {
+      return a.isNull(row) == b.isNull(row);
+    }
+    return switch (a.kind()) {
+      case STRUCT -> true;
+      case LIST -> a.length(row) == b.length(row);
+      case BYTES -> a.same(row, b, row);
+      case FLOAT, DOUBLE -> Double.compare(a.number(row), b.number(row)) == 0;
+      default -> a.bits(row) == b.bits(row);
+    };
   }
 
   private static Column runAsCudf(Kernel kernel, Column... arguments) {

@@ -10,6 +10,7 @@ import io.gpufn.kernels.device.DeviceDeclinedException;
 import io.gpufn.kernels.testing.Columns;
 import io.gpufn.kernels.testing.Gpu;
 import io.gpufn.kernels.testing.OnGpu;
+import io.gpufn.kernels.testing.Shapes;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -25,6 +26,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TopKTest {
   private final Random random = new Random(13);
@@ -80,6 +82,42 @@ class TopKTest {
               kind, 1, rows(kind, 0, 1, 31, 33, 130, 700, kind == Kind.FLOAT ? 34_000 : 9000));
       Gpu.assertSameAsJvm(new TopK(k, recall, kind != Kind.LONG, aggregate), rows);
     }
+  }
+
+  @OnGpu
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 8, 18, 70, 300, 4096, Integer.MAX_VALUE})
+  void theGpuSelectsFromAnyMixOfLengthsAndOrders(int k) {
+    random.setSeed(k);
+    List<IntToDoubleFunction> orders =
+        List.of(
+            _ -> random.nextGaussian() * 1e6,
+            i -> i,
+            _ -> Double.NEGATIVE_INFINITY,
+            _ -> random.nextInt(50) == 0 ? Double.POSITIVE_INFINITY : 0,
+            i -> i % 32 * 1e6 + i);
+    for (int trial = 0; trial < orders.size() * Shapes.SCALE; trial++) {
+      Kind kind =
+          Columns.FIXED.get(random.nextInt(Shapes.SCALE == 1 ? 2 : 0, Columns.FIXED.size()));
+      double nullShare = new double[] {0, 0, 0.2, 0.9995}[random.nextInt(4)];
+      int[] lengths = Shapes.lengths(random, 25_000 * Shapes.SCALE);
+      Gpu.assertSameAsJvm(
+          new TopK(k, random.nextBoolean() ? 1 : 0.4f, random.nextBoolean(), true),
+          Shapes.lists(random, kind, nullShare, orders.get(trial % orders.size()), lengths));
+    }
+  }
+
+  /** Enough rows for the smaller teams, and one long enough for every level of the pyramid. */
+  @OnGpu
+  @ParameterizedTest
+  @CsvSource({"2, 1, true", "40, 1, true", "300, 0.9, true", "5, 0.9, false"})
+  void theGpuSelectsFromOneHugeRowAmongManyShort(int k, float recall, boolean aggregate) {
+    int[] lengths = random.ints(4200, 0, 30).toArray();
+    lengths[77] = 5000;
+    lengths[2000] = 400_000 * Shapes.SCALE * Shapes.SCALE;
+    Gpu.assertSameAsJvm(
+        new TopK(k, recall, true, aggregate),
+        Shapes.lists(random, Kind.FLOAT, k % 4 * 0.1, _ -> random.nextInt(100_000), lengths));
   }
 
   /** The winners of each pattern start at a random place; recall is a mean over those. */

@@ -3,6 +3,7 @@ package io.gpufn.calls.shuffle;
 import io.gpufn.bridge.Call;
 import io.gpufn.bridge.Types;
 import io.gpufn.calls.lut.KeyType;
+import io.gpufn.kernels.shuffle.Permute;
 import io.gpufn.kernels.shuffle.SampleElements;
 import io.gpufn.kernels.shuffle.ShuffleSample;
 import org.apache.spark.sql.types.ArrayType;
@@ -23,6 +24,11 @@ public final class ShuffleCalls {
           .jvmOnlyIf(!Types.gpuCanCopy(array.elementType()), "the elements are nested");
     }
     return Call.of(SAMPLE, sample, DataTypes.createArrayType(DataTypes.LongType, false), arguments);
+  }
+
+  /** {@code shuffle_index} with a constant n and seed. */
+  public static Call index(long n, long seed, DataType position) {
+    return Call.of(INDEX, new Permute(n, seed), DataTypes.LongType, position);
   }
 
   /** The first step of sampling an array with exclusions. */

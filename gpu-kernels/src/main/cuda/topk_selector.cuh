@@ -1,0 +1,91 @@
+// Selects and sorts the best of some entries with a team of threads and a small buffer.
+#pragma once
+#include "order.cuh"
+
+// A team is a block or part of a warp. The teams of a warp keep in step, so all call `best` together.
+template <class Key, int TEAM>
+struct Selector {
+  Entry<Key>* buffer;
+  u32* filled;
+  u32 capacity;  // well above any `keep`, unless it holds all entries
+
+  DEVICE static u32 lane() { return threadIdx.x % TEAM; }
+  DEVICE static void sync() { TEAM == BLOCK ? __syncthreads() : __syncwarp(); }
+
+  // Whether some team in step with this one meets a condition on which its own threads agree.
+  DEVICE static bool any_team(bool condition) { return TEAM >= WARP ? condition : __any_sync(WHOLE_WARP, condition); }
+
+  // A bitonic network whose comparisons all point one way, so any count will do.
+  DEVICE void sort(u32 count) const {
+    sync();
+#pragma unroll 1
+    for (u32 half = 1; any_team(half < count); half *= 2) {
+#pragma unroll 1
+      for (u32 distance = half, across = 2 * half - 1; distance > 0; distance /= 2, across = distance) {
+#pragma unroll 1
+        for (u32 pair = lane(), i; (i = pair + (pair & -distance)) < count; pair += TEAM) {
+          if ((i ^ across) >= count) continue;
+          Entry<Key> first = buffer[i];
+          Entry<Key> second = buffer[i ^ across];
+          if (second.beats(first)) {
+            buffer[i] = second;
+            buffer[i ^ across] = first;
+          }
+        }
+        sync();
+      }
+    }
+  }
+
+  // Deals the entries into the buffer's slots, keeping each slot's best. The keep-th of those is at
+  // most the keep-th of all, and for most orders not far below.
+  template <class EntryAt>
+  DEVICE Entry<Key> lower_bound(u32 count, u32 keep, EntryAt entry_at) const {
+#pragma unroll 1
+    for (u32 slot = lane(); slot < capacity; slot += TEAM) {
+      Entry<Key> best{};
+#pragma unroll 1
+      for (u32 first = slot; first < count; first += LOADS * capacity) {
+#pragma unroll
+        for (int j = 0; j < LOADS; j++) best = better(best, entry_at(first + j * capacity < count ? first + j * capacity : first));
+      }
+      buffer[slot] = best;
+    }
+    sort(capacity);
+    return buffer[keep - 1];
+  }
+
+  // Leaves the best `keep` of entry_at(0..count-1) in the buffer, in order, and says how many there
+  // are. Entries that lose to `threshold` are left out; it rises to the last that is kept.
+  template <class EntryAt>
+  DEVICE u32 best(u32 count, u32 keep, Entry<Key>& threshold, EntryAt entry_at) const {
+    sync();
+    if (any_team(count > capacity && !threshold.exists())) threshold = better(threshold, lower_bound(count, keep, entry_at));
+    for (;;) {
+      sync();
+      if (lane() == 0) *filled = 0;
+      sync();
+#pragma unroll 1
+      for (u32 first = lane(); first < count; first += LOADS * TEAM) {
+        Entry<Key> entries[LOADS];
+#pragma unroll
+        for (int j = 0; j < LOADS; j++) entries[j] = entry_at(min(first + j * TEAM, count - 1));
+#pragma unroll
+        for (int j = 0; j < LOADS; j++) {
+          if (threshold.beats(entries[j]) || !entries[j].exists() || first + j * TEAM >= count) continue;
+          u32 slot = atomicAdd(filled, 1);
+          if (slot < capacity) buffer[slot] = entries[j];
+        }
+      }
+      sync();
+      u32 passed = *filled;
+      sort(min(passed, capacity));
+      if (passed >= keep) threshold = buffer[keep - 1];
+      // If some did not fit, the raised threshold lets fewer through next time.
+      if (!any_team(passed > capacity)) return min(passed, keep);
+    }
+  }
+
+ private:
+  static constexpr int LOADS = 4;
+};
