@@ -23,6 +23,7 @@
     <module>spark-ext</module>
     <module>examples</module>
     <module>src-test</module>
+    <module>benchmarks/runner</module>
     <module>benchmarks</module>
   </modules>
 

@@ -17,6 +17,11 @@
   <dependencies>
     <dependency>
       <groupId>io.gpufn</groupId>
+      <artifactId>gpufn-benchmark-runner</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.gpufn</groupId>
       <artifactId>gpufn-spark</artifactId>
     </dependency>
     <dependency>
@@ -77,24 +82,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>comet</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.apache.datafusion</groupId>
-          <artifactId>comet-spark-spark4.1_2.13</artifactId>
-          <version>1.2.0</version>
-          <scope>runtime</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>*</groupId>
-              <artifactId>*</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-      </dependencies>
-    </profile>
-  </profiles>
 </project>

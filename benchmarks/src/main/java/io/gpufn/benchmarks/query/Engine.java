@@ -2,6 +2,10 @@ package io.gpufn.benchmarks.query;
 
 import io.gpufn.GpuFnExtensions;
 import io.gpufn.benchmarks.query.Workload.Query;
+import io.gpufn.benchmarks.runner.CometRunner;
+import io.gpufn.benchmarks.runner.Runner;
+import io.gpufn.benchmarks.runner.SessionRunner;
+import java.io.IOException;
 import java.net.URL;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +13,7 @@ import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.MutableURLClassLoader;
 
-/** The ways to answer a workload. Each has a session of its own in one Spark. */
+/** The ways to answer a workload. All but Comet have a session of their own in one Spark. */
 @SuppressWarnings("ImmutableEnumChecker")
 enum Engine {
   GPUFN("gpufn", Map.of()),
@@ -18,7 +22,7 @@ enum Engine {
   GPU("gpufn on CUDA", Map.of("spark.gpufn.backend", "gpu")),
   CUDF("gpufn on cuDF", Map.of("spark.rapids.sql.enabled", "true")),
   SPARK("Spark", Map.of()),
-  COMET("Comet", Map.of("spark.comet.enabled", "true")),
+  COMET("Comet", Map.of()),
   RAPIDS("RAPIDS", Map.of("spark.rapids.sql.enabled", "true")),
   /** No peer: the time that any answer through Spark's reader and sink would take. */
   FLOOR("Floor", Map.of());
@@ -42,23 +46,10 @@ enum Engine {
   /** Starts Spark with the plugins that these engines need. */
   static SparkSession start(List<Engine> engines) {
     SparkSession.Builder builder =
-        SparkSession.builder()
-            .master(System.getProperty("spark.master", "local[*]"))
+        SessionRunner.builder()
             .config("spark.sql.extensions", GpuFnExtensions.class.getName())
-            .config("spark.sql.shuffle.partitions", 8)
-            .config("spark.sql.session.timeZone", "UTC")
-            .config("spark.comet.enabled", false)
-            .config("spark.rapids.sql.enabled", false)
-            .config("spark.driver.maxResultSize", 0);
-    if (engines.contains(COMET)) {
-      builder
-          .config("spark.plugins", "org.apache.spark.CometPlugin")
-          .config(
-              "spark.shuffle.manager",
-              "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager")
-          .config("spark.memory.offHeap.enabled", true)
-          .config("spark.memory.offHeap.size", "6g");
-    } else if (engines.contains(RAPIDS) || engines.contains(CUDF)) {
+            .config("spark.rapids.sql.enabled", false);
+    if (engines.contains(RAPIDS) || engines.contains(CUDF)) {
       // The plugin adds its own folders to the loader that spark-submit would give it.
       Thread.currentThread()
           .setContextClassLoader(
@@ -70,11 +61,28 @@ enum Engine {
     return builder.getOrCreate();
   }
 
-  SparkSession session(SparkSession root) {
+  /** Empty, with a word on why, for Comet where the JDK that it needs is missing. */
+  Optional<Runner> runner(SparkSession root) throws IOException {
+    if (this == COMET) {
+      String java = System.getProperty("comet.java", "");
+      if (java.isEmpty()) {
+        IO.println("Comet is skipped: it needs JDK 17, which COMET_JAVA_HOME can name.\n");
+        return Optional.empty();
+      }
+      return Optional.of(
+          new CometRunner(
+              List.of(
+                  java,
+                  "@config/spark-jvm.args",
+                  "-Xmx6g",
+                  "-Dlog4j2.configurationFile=config/log4j2.properties",
+                  "-cp",
+                  System.getProperty("comet.classpath"))));
+    }
     SparkSession session = root.newSession();
     session.conf().set("spark.gpufn.rewrites.enabled", isOurs());
     settings.forEach(session.conf()::set);
-    return session;
+    return Optional.of(new SessionRunner(session));
   }
 
   Optional<Query> query(Workload workload) {

@@ -1,5 +1,7 @@
 package io.gpufn.benchmarks.query;
 
+import io.gpufn.benchmarks.runner.Job;
+import io.gpufn.benchmarks.runner.Runner;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -10,18 +12,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Times whole queries in one JVM. The engines take turns, so that a noisy moment hits all alike,
- * and their answers are compared first. The ratio is that of the first engine to the fastest other.
+ * Times whole queries. The engines take turns, so that a noisy moment hits all alike, and their
+ * answers are compared first. The ratio is that of the first engine to the fastest other.
  *
  * <p>Arguments: {@code queries} or {@code sweep}, a regular expression for the workloads' names,
  * and a factor for all sizes. System properties: {@code engines}, {@code runs}, {@code input}.
@@ -35,12 +34,17 @@ public final class QueryBenchmark {
   /** Short queries run more often, to outlast the JIT, until one engine's runs take this long. */
   private static final double ENOUGH_SECONDS = 0.5 * RUNS;
 
-  private final Map<Engine, SparkSession> sessions = new LinkedHashMap<>();
+  private final Map<Engine, Runner> runners = new LinkedHashMap<>();
+  private final SparkSession root;
   private final Tables tables;
 
-  private QueryBenchmark(SparkSession root, List<Engine> engines, Tables tables) {
+  private QueryBenchmark(SparkSession root, List<Engine> engines, Tables tables)
+      throws IOException {
+    this.root = root;
     this.tables = tables;
-    engines.forEach(engine -> sessions.put(engine, engine.session(root)));
+    for (Engine engine : engines) {
+      engine.runner(root).ifPresent(runner -> runners.put(engine, runner));
+    }
   }
 
   public static void main(String[] args) throws IOException {
@@ -55,14 +59,14 @@ public final class QueryBenchmark {
         new Tables(
             Path.of(System.getProperty("data", "benchmarks/target/data")),
             scale,
-            Tables.Input.valueOf(property("input", "parquet")));
+            Job.Input.valueOf(property("input", "parquet")));
     try (SparkSession root = Engine.start(engines)) {
       QueryBenchmark benchmark = new QueryBenchmark(root, engines, tables);
       System.out.println(
-          engines.stream()
+          benchmark.runners.keySet().stream()
               .map(Engine::title)
               .collect(Collectors.joining(" | ", "| Workload | ", " | Ratio | Target |")));
-      System.out.println("|---".repeat(engines.size() + 3) + "|");
+      System.out.println("|---".repeat(benchmark.runners.size() + 3) + "|");
       Map<String, Exception> failures = new LinkedHashMap<>();
       for (Workload workload : workloads) {
         try {
@@ -84,15 +88,9 @@ public final class QueryBenchmark {
   }
 
   /** One engine's query, and its times so far. */
-  private record Trial(Supplier<Dataset<Row>> query, List<Double> seconds) {
+  private record Trial(Runner runner, Job job, List<Double> seconds) {
     void run() {
-      // One engine's garbage is not the next one's cost.
-      if (seconds.isEmpty() || seconds.get(0) > 0.3) {
-        System.gc();
-      }
-      long start = System.nanoTime();
-      query.get().write().format("noop").mode("append").save();
-      seconds.add((System.nanoTime() - start) / 1e9);
+      seconds.add(runner.time(job));
     }
 
     double total() {
@@ -106,25 +104,18 @@ public final class QueryBenchmark {
 
   private void run(Workload workload) {
     Map<Engine, Trial> trials = new LinkedHashMap<>();
-    Set<Row> digests = new HashSet<>();
-    sessions.forEach((engine, spark) ->
+    Set<List<Object>> digests = new HashSet<>();
+    runners.forEach((engine, runner) ->
         engine
             .query(workload)
             .ifPresent(query -> {
-              String sql = tables.prepare(spark, query.sql());
-              Trial trial =
-                  new Trial(
-                      () -> {
-                        query.before().accept(spark);
-                        return spark.sql(sql);
-                      },
-                      new ArrayList<>());
-              // This is also the warm-up.
-              trial.query.get().createOrReplaceTempView("answer");
-              if (engine != Engine.FLOOR) {
-                digests.add(spark.sql("SELECT " + workload.digest() + " FROM answer").head());
+              boolean isFloor = engine == Engine.FLOOR;
+              Job job = tables.job(root, query, isFloor ? "count(*)" : workload.digest());
+              List<Object> digest = runner.answer(job);
+              if (!isFloor) {
+                digests.add(digest);
               }
-              trials.put(engine, trial);
+              trials.put(engine, new Trial(runner, job, new ArrayList<>()));
             }));
     if (digests.size() > 1) {
       throw new IllegalStateException(
@@ -148,7 +139,7 @@ public final class QueryBenchmark {
             .toArray();
     double ratio = DoubleStream.of(rivals).skip(1).min().orElse(Double.NaN) / rivals[0];
     String times =
-        sessions.keySet().stream()
+        runners.keySet().stream()
             .map(trials::get)
             .map(trial -> trial == null ? "" : String.format(Locale.ROOT, "%.2f s", trial.median()))
             .collect(Collectors.joining(" | "));

@@ -1,11 +1,12 @@
 package io.gpufn.benchmarks.query;
 
+import io.gpufn.benchmarks.runner.Job;
+import io.gpufn.benchmarks.runner.Job.Input;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** The benchmarks' inputs, generated as Parquet on first use and kept for later runs. */
@@ -24,13 +25,6 @@ final class Tables {
         if(n %% 3 = 0, NULL, n) AS holes, if(id %% 5 = 0, n, 7) AS skewed
       FROM (SELECT id, pmod(xxhash64(id, %d), {4000000}) AS n FROM range({%d}))
       """;
-
-  /** How the queries get their rows. */
-  enum Input {
-    PARQUET,
-    CACHED,
-    ROWS
-  }
 
   /** Each size in braces is multiplied by the run's scale. */
   private static final Map<String, String> DEFINITIONS =
@@ -87,20 +81,19 @@ final class Tables {
     this.scale = scale;
   }
 
-  /** The query with its sizes scaled, after defining a view for each table that it names. */
-  String prepare(SparkSession spark, String sql) {
+  /** The query with its sizes scaled, after {@code spark} has written any table that it lacks. */
+  Job job(SparkSession spark, Workload.Query query, String digest) {
+    Map<String, String> named = new HashMap<>();
     DEFINITIONS.forEach((name, definition) -> {
-      if (Pattern.compile("\\b" + name + "\\b").matcher(sql).find()) {
+      if (Pattern.compile("\\b" + name + "\\b").matcher(query.sql()).find()) {
         Path path = folder.resolve(name);
         if (!Files.exists(path.resolve("_SUCCESS"))) {
           spark.sql(scaled(definition)).write().mode("overwrite").parquet(path.toString());
         }
-        spark.conf().set("spark.sql.parquet.enableVectorizedReader", input != Input.ROWS);
-        Dataset<Row> rows = spark.read().parquet(path.toString());
-        (input == Input.CACHED ? rows.cache() : rows).createOrReplaceTempView(name);
+        named.put(name, path.toString());
       }
     });
-    return scaled(sql);
+    return new Job(scaled(query.sql()), query.before(), named, input, digest);
   }
 
   private String scaled(String sql) {

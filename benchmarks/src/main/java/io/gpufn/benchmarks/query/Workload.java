@@ -1,8 +1,7 @@
 package io.gpufn.benchmarks.query;
 
+import io.gpufn.benchmarks.runner.Job.Preparation;
 import java.util.Optional;
-import java.util.function.Consumer;
-import org.apache.spark.sql.SparkSession;
 
 /**
  * One question, asked through gpufn and in the best built-in way.
@@ -18,9 +17,9 @@ record Workload(
    *
    * @param before work that it needs first, and is timed with
    */
-  record Query(String sql, Consumer<SparkSession> before) {
+  record Query(String sql, Preparation before) {
     Query(String sql) {
-      this(sql, spark -> {});
+      this(sql, Preparation.NONE);
     }
   }
 
@@ -52,11 +51,11 @@ record Workload(
     return new Workload(name, target, ours, builtIn, digest, Optional.of(query));
   }
 
-  Workload beforeOurs(Consumer<SparkSession> work) {
+  Workload beforeOurs(Preparation work) {
     return new Workload(name, target, new Query(ours.sql, work), builtIn, digest, floor);
   }
 
-  Workload beforeBuiltIn(Consumer<SparkSession> work) {
+  Workload beforeBuiltIn(Preparation work) {
     return new Workload(name, target, ours, new Query(builtIn.sql, work), digest, floor);
   }
 }

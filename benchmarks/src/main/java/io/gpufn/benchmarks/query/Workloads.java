@@ -1,5 +1,6 @@
 package io.gpufn.benchmarks.query;
 
+import io.gpufn.benchmarks.runner.SparkMlEncoding;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -111,7 +112,7 @@ final class Workloads {
                 "SELECT one_hot(label, (SELECT label FROM classes), format => 'vector') AS v FROM classes",
                 "SELECT v FROM encoded_by_ml /* of classes */")
             .comparing("count(*), sum(hash(v))")
-            .beforeBuiltIn(SparkMlEncoding::fit)
+            .beforeBuiltIn(new SparkMlEncoding())
             .above("SELECT label, (SELECT count(label) FROM classes) FROM classes"),
         Workload.of(
             "one-cold",

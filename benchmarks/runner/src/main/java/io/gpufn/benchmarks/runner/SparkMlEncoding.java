@@ -1,4 +1,4 @@
-package io.gpufn.benchmarks.query;
+package io.gpufn.benchmarks.runner;
 
 import org.apache.spark.ml.feature.OneHotEncoder;
 import org.apache.spark.ml.feature.StringIndexer;
@@ -7,11 +7,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** Spark ML's way to one-hot encode, which has no SQL form. */
-final class SparkMlEncoding {
-  private SparkMlEncoding() {}
-
+public record SparkMlEncoding() implements Job.Preparation {
   /** Fits to the view {@code classes}, and names the encoded rows {@code encoded_by_ml}. */
-  static void fit(SparkSession spark) {
+  @Override
+  public void run(SparkSession spark) {
     Dataset<Row> rows = spark.table("classes");
     Dataset<Row> indexed =
         new StringIndexer()
