@@ -51,6 +51,10 @@
             <configuration combine.self="override">
               <proc>none</proc>
               <showWarnings>false</showWarnings>
+              <compilerArgs>
+                <arg>-Xlint:-removal</arg>
+                <arg>-XDignore.symbol.file</arg>
+              </compilerArgs>
               <compileSourceRoots>
                 <root>${project.basedir}/src/main/java</root>
                 <root>${project.build.directory}/cudf-sources</root>

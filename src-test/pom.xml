@@ -54,6 +54,7 @@
     <dependency>
       <groupId>com.holdenkarau</groupId>
       <artifactId>spark-testing-base_2.13</artifactId>
+      <!-- The only release that Maven Central serves to our builds. -->
       <version>3.3.1_1.4.0</version>
       <scope>test</scope>
       <exclusions>
@@ -78,6 +79,7 @@
     <dependency>
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-common</artifactId>
+      <!-- The Hive that Spark itself is built with. -->
       <version>2.3.10</version>
       <scope>test</scope>
       <exclusions>
@@ -115,6 +117,18 @@
   </build>
 
   <profiles>
+    <!-- The server for the Python package's tests over Spark Connect. -->
+    <profile>
+      <id>connect</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-connect_2.13</artifactId>
+          <version>${spark.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>rapids</id>
       <properties>

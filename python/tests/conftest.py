@@ -25,10 +25,10 @@ def kind(request):
 
 @pytest.fixture(scope="session")
 def spark(kind, tmp_path_factory):
-    (jar,) = ROOT.glob("spark-ext/target/gpufn-spark-*.jar")
+    jar = os.environ["GPUFN_JAR"]
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     builder = (
-        SparkSession.builder.config("spark.jars", str(jar))
+        SparkSession.builder.config("spark.jars", jar)
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.connect.grpc.binding.address", "127.0.0.1")
         .config("spark.ui.enabled", "false")

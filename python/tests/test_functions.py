@@ -8,8 +8,11 @@ import gpufn
 
 @pytest.fixture(scope="module")
 def rows(spark):
-    data = [(0, "oak", 4, [1, 2, 3]), (1, "ash", -9, [3, 8, 8]), (2, "it's", 3, [0, 0, 0])]
-    return spark.createDataFrame(data, "id int, tree string, x int, xs array<int>")
+    # In SQL, so that no Python worker starts: that needs a PySpark of the jars' own version.
+    return spark.sql(
+        "SELECT * FROM VALUES (0, 'oak', 4, array(1, 2, 3)), (1, 'ash', -9, array(3, 8, 8)),"
+        ' (2, "it\'s", 3, array(0, 0, 0)) AS t(id, tree, x, xs)'
+    )
 
 
 def results(rows, column):

@@ -35,7 +35,7 @@ class TrainingSetTest {
               Stream.of("BR", "FR", "JP")
                   .map(c -> c.equals(history.get(0).get(1)) ? 1f : 0f)
                   .toList());
-      long today = history.get(history.size() - 1).getLong(2);
+      long today = history.getLast().getLong(2);
       double activity =
           history.stream()
               .mapToDouble(event -> Math.pow(TrainingSet.DAILY_DECAY, today - event.getLong(2)))

@@ -23,7 +23,7 @@ record Memory(long driverHeap, long executorHeap, long deviceBytes) implements S
     long driver = usedHeap();
     return JavaSparkContext.fromSparkContext(spark.sparkContext())
         .parallelize(Collections.nCopies(8, 0), 8)
-        .map(unused -> new Memory(driver, usedHeap(), Devices.heldBytes()))
+        .map(_ -> new Memory(driver, usedHeap(), Devices.heldBytes()))
         .reduce((a, b) ->
             new Memory(
                 driver,

@@ -79,31 +79,33 @@ public final class Layout implements Serializable {
   }
 
   public static Layout of(DataType type) {
-    if (type instanceof UserDefinedType<?> custom) {
-      return of(custom.sqlType());
-    } else if (type instanceof ArrayType array) {
-      return new Layout(type, Form.ARRAY, Kind.LIST, array.elementType());
-    } else if (type instanceof MapType map) {
-      DataType entry = new StructType().add("key", map.keyType()).add("value", map.valueType());
-      return new Layout(type, Form.MAP, Kind.LIST, entry);
-    } else if (type instanceof StructType struct) {
-      DataType[] fields =
-          Stream.of(struct.fields()).map(StructField::dataType).toArray(DataType[]::new);
-      return new Layout(type, Form.STRUCT, Kind.STRUCT, fields);
-    } else if (type instanceof DecimalType decimal) {
+    return switch (type) {
+      case UserDefinedType<?> custom -> of(custom.sqlType());
+      case ArrayType array -> new Layout(type, Form.ARRAY, Kind.LIST, array.elementType());
+      case MapType map -> {
+        DataType entry = new StructType().add("key", map.keyType()).add("value", map.valueType());
+        yield new Layout(type, Form.MAP, Kind.LIST, entry);
+      }
+      case StructType struct -> {
+        DataType[] fields =
+            Stream.of(struct.fields()).map(StructField::dataType).toArray(DataType[]::new);
+        yield new Layout(type, Form.STRUCT, Kind.STRUCT, fields);
+      }
       // As in Spark's vectors and cuDF's: the unscaled value in the narrowest integer.
-      int digits = decimal.precision();
-      return new Layout(
-          type, Form.DECIMAL, digits <= 9 ? Kind.INT : digits <= 18 ? Kind.LONG : Kind.BYTES);
-    } else if (type instanceof StringType) {
-      return new Layout(type, Form.STRING, Kind.BYTES);
-    } else if (type instanceof BinaryType) {
-      return new Layout(type, Form.BINARY, Kind.BYTES);
-    } else if (type instanceof BooleanType) {
-      return new Layout(type, Form.BOOLEAN, Kind.BYTE);
-    } else if (type instanceof NullType) {
-      return new Layout(type, Form.NULL, Kind.BYTE);
-    }
+      case DecimalType decimal when decimal.precision() <= 9 ->
+          new Layout(type, Form.DECIMAL, Kind.INT);
+      case DecimalType decimal when decimal.precision() <= 18 ->
+          new Layout(type, Form.DECIMAL, Kind.LONG);
+      case DecimalType _ -> new Layout(type, Form.DECIMAL, Kind.BYTES);
+      case StringType _ -> new Layout(type, Form.STRING, Kind.BYTES);
+      case BinaryType _ -> new Layout(type, Form.BINARY, Kind.BYTES);
+      case BooleanType _ -> new Layout(type, Form.BOOLEAN, Kind.BYTE);
+      case NullType _ -> new Layout(type, Form.NULL, Kind.BYTE);
+      default -> ofNumber(type);
+    };
+  }
+
+  private static Layout ofNumber(DataType type) {
     return switch (CodeGenerator.javaType(type)) {
       case "byte" -> new Layout(type, Form.NUMBER, Kind.BYTE);
       case "short" -> new Layout(type, Form.NUMBER, Kind.SHORT);

@@ -19,19 +19,18 @@ final class CudfTypes {
   private CudfTypes() {}
 
   static DType of(DataType type) {
-    if (type instanceof ArrayType || type instanceof MapType || type instanceof BinaryType) {
-      return DType.LIST;
-    } else if (type instanceof StructType) {
-      return DType.STRUCT;
-    } else if (type instanceof StringType) {
-      return DType.STRING;
-    } else if (type instanceof BooleanType) {
-      return DType.BOOL8;
-    } else if (type instanceof DateType) {
-      return DType.TIMESTAMP_DAYS;
-    } else if (type instanceof TimestampType) {
-      return DType.TIMESTAMP_MICROSECONDS;
-    }
+    return switch (type) {
+      case ArrayType _, MapType _, BinaryType _ -> DType.LIST;
+      case StructType _ -> DType.STRUCT;
+      case StringType _ -> DType.STRING;
+      case BooleanType _ -> DType.BOOL8;
+      case DateType _ -> DType.TIMESTAMP_DAYS;
+      case TimestampType _ -> DType.TIMESTAMP_MICROSECONDS;
+      default -> ofNumber(type);
+    };
+  }
+
+  private static DType ofNumber(DataType type) {
     Kind kind = Layout.of(type).kind();
     if (type instanceof DecimalType decimal) {
       DType.DTypeEnum width =

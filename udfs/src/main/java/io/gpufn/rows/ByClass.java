@@ -50,19 +50,19 @@ public final class ByClass extends ByKey {
 
   /** How the operation runs this way, if it can. */
   static Optional<Source> sourceOf(Operation operation) {
-    if (operation instanceof ClassIndex index) {
-      Integer none = index.nullForNoClass() ? null : ClassIndex.NO_CLASS;
-      return Optional.of((table, result) ->
-          new Results(index.classes(), 0, hot -> hot < 0 ? none : Integer.valueOf(hot)));
-    } else if (operation instanceof Chain chain
-        && chain.first() instanceof ClassIndex
-        && chain.second() instanceof Densify densify) {
-      return Optional.of((table, result) -> dense(densify.classes(), table));
-    } else if (operation instanceof Densify densify) {
-      return Optional.of((table, result) ->
-          dense(new Classes(densify.classes().width(table), Unknown.ZEROS), table));
-    }
-    return operation instanceof Source source ? Optional.of(source) : Optional.empty();
+    return switch (operation) {
+      case ClassIndex(Classes classes, boolean nullForNoClass) -> {
+        Integer none = nullForNoClass ? null : ClassIndex.NO_CLASS;
+        yield Optional.of(
+            (_, _) -> new Results(classes, 0, hot -> hot < 0 ? none : Integer.valueOf(hot)));
+      }
+      case Chain(ClassIndex _, Densify(Classes classes)) ->
+          Optional.of((table, _) -> dense(classes, table));
+      case Densify(Classes classes) ->
+          Optional.of((table, _) -> dense(new Classes(classes.width(table), Unknown.ZEROS), table));
+      case Source source -> Optional.of(source);
+      default -> Optional.empty();
+    };
   }
 
   private static Results dense(Classes classes, Supplier<Table> table) {

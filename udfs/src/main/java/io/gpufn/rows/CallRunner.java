@@ -62,6 +62,7 @@ public final class CallRunner implements Serializable {
   }
 
   /** The call's result for values in Catalyst's internal form. */
+  @SuppressWarnings("ReferenceEquality") // A sentinel.
   public @Nullable Object apply(long tableId, @Nullable Object[] values) {
     try {
       Object result = form(tableId).apply(values);

@@ -43,26 +43,25 @@ public final class RowForms {
       return operation instanceof Lookup lookup
           ? lookup(lookup, call, table)
           : byClass(call, table);
-    } else if (operation instanceof KeyType.Encoded encoded
-        && encoded.operation() instanceof Lookup lookup) {
-      return lookup(lookup, call, table).ofEncodedKeys();
-    } else if (operation instanceof SampleElements sample) {
-      return new SampleRow(call, sample.positions());
-    } else if (operation instanceof ShuffleSample sample && !sample.excluding()) {
-      return new SampleRow(call, sample);
-    } else if (first instanceof ArrayType array && Types.isFixedWidth(array.elementType())) {
-      Layout scores = Layout.of(array.elementType());
-      if (operation instanceof TopK topK && BestOfRow.suits(scores)) {
-        return new BestOfRow(topK, scores);
-      } else if (operation instanceof OneCold cold) {
-        return hottest(cold, scores, table, Integer::valueOf);
-      } else if (operation instanceof Chain chain && chain.first() instanceof OneCold cold) {
+    }
+    Layout scores =
+        first instanceof ArrayType array && Types.isFixedWidth(array.elementType())
+            ? Layout.of(array.elementType())
+            : null;
+    return switch (operation) {
+      case KeyType.Encoded encoded when encoded.operation() instanceof Lookup lookup ->
+          lookup(lookup, call, table).ofEncodedKeys();
+      case SampleElements(ShuffleSample positions) -> new SampleRow(call, positions);
+      case ShuffleSample sample when !sample.excluding() -> new SampleRow(call, sample);
+      case TopK topK when scores != null && BestOfRow.suits(scores) -> new BestOfRow(topK, scores);
+      case OneCold cold when scores != null -> hottest(cold, scores, table, Integer::valueOf);
+      case Chain(OneCold cold, _) when scores != null -> {
         Column labels = ((Vocabulary) table.get()).labels();
         Layout label = Layout.of(call.resultType());
-        return hottest(cold, scores, table, hot -> label.value(labels, hot));
+        yield hottest(cold, scores, table, hot -> label.value(labels, hot));
       }
-    }
-    return values -> RowForm.DECLINED;
+      default -> _ -> RowForm.DECLINED;
+    };
   }
 
   private static ByKey lookup(Lookup lookup, Call call, Supplier<Table> table) {

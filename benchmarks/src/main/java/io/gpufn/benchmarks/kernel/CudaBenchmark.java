@@ -12,7 +12,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
@@ -94,7 +93,11 @@ public final class CudaBenchmark {
         }
       }
     }
-    return medianMilliseconds(stop -> work.run((_, _) -> stop.getAsInt()));
+    return medianMilliseconds(stop ->
+        work.run((_, result) -> {
+          stop.run();
+          return result;
+        }));
   }
 
   /** Bytes read and written per millisecond. */
@@ -104,13 +107,13 @@ public final class CudaBenchmark {
     double time =
         medianMilliseconds(stop -> {
           JCudaDriver.cuMemcpyDtoDAsync(to, from, bytes, STREAM);
-          stop.getAsInt();
+          stop.run();
         });
     return 2 * bytes / time;
   }
 
   /** {@code work} calls what it is given once it has queued its last step. */
-  private static double medianMilliseconds(Consumer<IntSupplier> work) {
+  private static double medianMilliseconds(Consumer<Runnable> work) {
     CUevent start = new CUevent();
     CUevent end = new CUevent();
     JCudaDriver.cuEventCreate(start, 0);

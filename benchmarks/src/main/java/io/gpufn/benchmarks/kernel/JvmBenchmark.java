@@ -73,7 +73,7 @@ public class JvmBenchmark {
     Map<String, double[]> times = new LinkedHashMap<>();
     for (RunResult result : new Runner(options.build()).run()) {
       int side = Boolean.parseBoolean(result.getParams().getParam("ours")) ? 0 : 1;
-      times.computeIfAbsent(result.getParams().getParam("name"), unused -> new double[2])[side] =
+      times.computeIfAbsent(result.getParams().getParam("name"), _ -> new double[2])[side] =
           result.getPrimaryResult().getScore();
     }
     System.out.println("| Kernel | gpufn | Peer | Ratio |\n|---|---|---|---|");

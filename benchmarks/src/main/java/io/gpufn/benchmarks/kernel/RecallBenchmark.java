@@ -23,8 +23,7 @@ public final class RecallBenchmark {
     System.out.println(
         "| k | Target | Mean recall | Random input | Rising input |\n|---|---|---|---|---|");
     SplittableRandom random = new SplittableRandom(1);
-    List<Column> rows =
-        Stream.generate(() -> row(unused -> random.nextDouble())).limit(TRIALS).toList();
+    List<Column> rows = Stream.generate(() -> row(_ -> random.nextDouble())).limit(TRIALS).toList();
     List<Column> rising = Collections.nCopies(TRIALS, row(i -> i));
     for (int k : new int[] {1000, 10_000}) {
       TopK exact = new TopK(k, 1, true, true);

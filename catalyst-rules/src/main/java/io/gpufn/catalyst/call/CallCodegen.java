@@ -33,7 +33,7 @@ final class CallCodegen {
     runner = ctx.addReferenceObj("runner", call.runner(), CallRunner.class.getName());
     if (call.tableId().filter(id -> id.exists(BoundReference.class::isInstance)).isPresent()) {
       inputs.add(call.tableId().get().genCode(ctx));
-      tableId = inputs.get(inputs.size() - 1).value().toString();
+      tableId = inputs.getLast().value().toString();
     } else {
       // As a literal, the id would make each query's code differ, and be compiled afresh.
       tableId = ctx.addReferenceObj("tableId", call.evalTableId(null), "Long") + ".longValue()";

@@ -64,6 +64,7 @@ public final class PlaceCalls extends Rule<SparkPlan> {
     return Trees.rewriteOurs(plan, operator -> place(operator, tracksFiles));
   }
 
+  @SuppressWarnings("ReferenceEquality") // A plan that did not change comes back as it is.
   private SparkPlan place(SparkPlan operator, boolean tracksFiles) {
 
     if (operator instanceof CallsExec
@@ -146,7 +147,7 @@ public final class PlaceCalls extends Rule<SparkPlan> {
           obstacle.isPresent()
               ? Placement.of(session, call, input, obstacle)
               : placement(operator, call, true);
-      names.computeIfAbsent(placement, unused -> new LinkedHashSet<>()).add(call.prettyName());
+      names.computeIfAbsent(placement, _ -> new LinkedHashSet<>()).add(call.prettyName());
     }
     SparkPlan noted = input;
     for (Map.Entry<Placement, Set<String>> entry : names.entrySet()) {
@@ -211,7 +212,7 @@ public final class PlaceCalls extends Rule<SparkPlan> {
   private static Seq<Expression> updates(BaseAggregateExec aggregate) {
     return seq(
         list(aggregate.aggregateExpressions()).stream()
-            .filter(each -> each.mode() == Partial$.MODULE$ || each.mode() == Complete$.MODULE$)
+            .filter(each -> each.mode() instanceof Partial$ || each.mode() instanceof Complete$)
             .toList());
   }
 

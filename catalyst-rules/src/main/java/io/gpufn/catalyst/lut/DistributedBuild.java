@@ -85,7 +85,7 @@ final class DistributedBuild {
   }
 
   private static int shardsFor(long bytes) {
-    long needed = Math.min(Math.max(bytes / SHARD_BYTES, 1), CuckooTable.MAX_SHARDS);
+    long needed = Math.clamp(bytes / SHARD_BYTES, 1, CuckooTable.MAX_SHARDS);
     return Integer.highestOneBit(2 * (int) needed - 1);
   }
 

@@ -58,7 +58,7 @@ public final class JoinRewrite {
 
   private static boolean isWorthIt(SparkSession session, Join join) {
     JoinType type = join.joinType();
-    if (!(type == LeftSemi$.MODULE$ || type == LeftAnti$.MODULE$ || type instanceof ExistenceJoin)
+    if (!(type instanceof LeftSemi$ || type instanceof LeftAnti$ || type instanceof ExistenceJoin)
         || join.condition().isEmpty()
         || !join.hint().isEmpty()
         || join.isStreaming()
@@ -101,7 +101,7 @@ public final class JoinRewrite {
       return Optional.empty();
     }
     Expression found = lookup(keys, members, join.right());
-    if (join.joinType() == LeftSemi$.MODULE$ && !unknownMatches) {
+    if (join.joinType() instanceof LeftSemi$ && !unknownMatches) {
       // A bare call is what file scans can prune by.
       return Optional.of(new Filter(found, join.left()));
     }
@@ -110,7 +110,7 @@ public final class JoinRewrite {
         join.joinType() instanceof ExistenceJoin existence
             ? Trees.extend(join.left(), List.of(Trees.aliasAs(matches, existence.exists())))
             : new Filter(
-                join.joinType() == LeftAnti$.MODULE$ ? new Not(matches) : matches, join.left()));
+                join.joinType() instanceof LeftAnti$ ? new Not(matches) : matches, join.left()));
   }
 
   private static Expression lookup(

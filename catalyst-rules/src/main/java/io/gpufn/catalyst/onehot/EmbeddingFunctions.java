@@ -77,7 +77,7 @@ public final class EmbeddingFunctions {
     String wanted = "ARRAY<ARRAY<NUMERIC>>";
     TableArgument source = TableArgument.of(arguments, "weights", wanted);
     List<Expression> inputs = new ArrayList<>(source.columns());
-    Expression vectors = inputs.get(inputs.size() - 1);
+    Expression vectors = inputs.getLast();
     boolean packed =
         inputs.size() == 1
             && vectors.dataType() instanceof ArrayType matrix

@@ -59,7 +59,7 @@ final class BuiltInWindows {
       return ours;
     }
     Builder builder =
-        new Builder(((SpecifiedWindowFrame) frame).frameType() == RangeFrame$.MODULE$);
+        new Builder(((SpecifiedWindowFrame) frame).frameType() instanceof RangeFrame$);
     if (window.windowFunction() instanceof RowNumber) {
       return builder.scan("row_number", ScanOp.SUM, Trees.literal(1), DataTypes.LongType, false);
     }
@@ -72,23 +72,19 @@ final class BuiltInWindows {
     AggregateFunction function = call.aggregateFunction();
     Expression x = function.children().head();
     String name = function.prettyName();
-    if (function instanceof Count) {
-      Expression counted =
-          x.nullable()
-              ? new If(new IsNull(x), Trees.literal(0), Trees.literal(1))
-              : Trees.literal(1);
-      return x instanceof Attribute || x instanceof Literal
-          ? builder.scan(name, ScanOp.SUM, counted, DataTypes.LongType, false)
-          : Optional.empty();
-    } else if (function instanceof Sum sum) {
-      return builder.sum(sum, x);
-    } else if (function instanceof Min || function instanceof Max) {
-      return builder.scan(
-          name, function instanceof Min ? ScanOp.MIN : ScanOp.MAX, x, x.dataType(), false);
-    }
-    return function instanceof Last last && last.ignoreNulls()
-        ? builder.scan(name, ScanOp.FILL, x, x.dataType(), false)
-        : Optional.empty();
+    return switch (function) {
+      case Count _ when x instanceof Attribute || x instanceof Literal -> {
+        Expression one = Trees.literal(1);
+        Expression counted = x.nullable() ? new If(new IsNull(x), Trees.literal(0), one) : one;
+        yield builder.scan(name, ScanOp.SUM, counted, DataTypes.LongType, false);
+      }
+      case Sum sum -> builder.sum(sum, x);
+      case Min _ -> builder.scan(name, ScanOp.MIN, x, x.dataType(), false);
+      case Max _ -> builder.scan(name, ScanOp.MAX, x, x.dataType(), false);
+      case Last last when last.ignoreNulls() ->
+          builder.scan(name, ScanOp.FILL, x, x.dataType(), false);
+      default -> Optional.empty();
+    };
   }
 
   private record Builder(boolean peers) {

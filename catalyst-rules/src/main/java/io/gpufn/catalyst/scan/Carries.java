@@ -70,6 +70,6 @@ final class Carries {
       }
       states.add(state.get());
     }
-    return states;
+    return List.copyOf(states);
   }
 }

@@ -108,7 +108,7 @@ public final class PlanWindowScans {
     ScanWindowFunction scan = BuiltInWindows.asScan(window).orElseThrow();
     Attribute result =
         results.computeIfAbsent(
-            scan, unused -> Trees.attribute(scan.prettyName(), scan.dataType(), true));
+            scan, _ -> Trees.attribute(scan.prettyName(), scan.dataType(), true));
     Expression typed = Trees.cast(result, window.dataType());
     return window.nullable() ? typed : new KnownNotNull(typed);
   }
@@ -158,7 +158,7 @@ public final class PlanWindowScans {
                 SortKeys.order(
                     keys.of(each.child()),
                     each.isAscending() != reverse,
-                    (each.nullOrdering() == NullsFirst$.MODULE$) != reverse))
+                    (each.nullOrdering() instanceof NullsFirst$) != reverse))
             .toList();
     return new WindowScan(
         seq(groups),

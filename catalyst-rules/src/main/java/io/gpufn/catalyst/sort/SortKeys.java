@@ -52,7 +52,7 @@ public final class SortKeys implements Serializable {
         field = input.size() + encoded.size() - 1;
       }
       keys.add(
-          new RowOrder.Key(field, !each.isAscending(), each.nullOrdering() == NullsFirst$.MODULE$));
+          new RowOrder.Key(field, !each.isAscending(), each.nullOrdering() instanceof NullsFirst$));
     }
     if (byArrival) {
       keys.add(RowOrder.Key.ascending(input.size() + encoded.size()));

@@ -85,15 +85,13 @@ public final class BuildTableExec extends UnarySparkPlan {
 
   /** The operator in a subquery's plan. */
   public static BuildTableExec in(SparkPlan plan) {
-    if (plan instanceof BuildTableExec build) {
-      return build;
-    } else if (plan instanceof AdaptiveSparkPlanExec adaptive) {
-      return in(adaptive.executedPlan());
-    } else if (plan instanceof QueryStageExec stage) {
-      return in(stage.plan());
-    }
-    return in(
-        plan instanceof BaseSubqueryExec subquery ? subquery.child() : plan.children().head());
+    return switch (plan) {
+      case BuildTableExec build -> build;
+      case AdaptiveSparkPlanExec adaptive -> in(adaptive.executedPlan());
+      case QueryStageExec stage -> in(stage.plan());
+      case BaseSubqueryExec subquery -> in(subquery.child());
+      default -> in(plan.children().head());
+    };
   }
 
   @Override

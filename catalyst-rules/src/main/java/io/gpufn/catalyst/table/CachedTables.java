@@ -76,7 +76,7 @@ final class CachedTables extends SparkListener {
   private static synchronized CachedTables of(SparkContext context) {
     return BY_CONTEXT.computeIfAbsent(
         context,
-        unused -> {
+        _ -> {
           CachedTables listener = new CachedTables();
           context.addSparkListener(listener);
           return listener;

@@ -167,9 +167,9 @@ final class AggregateRewrite {
     for (AggregateExpression call : others) {
       results.computeIfAbsent(
           call.canonicalized(),
-          unused -> {
+          _ -> {
             columns.add(named(call));
-            return columns.get(columns.size() - 1).toAttribute();
+            return columns.getLast().toAttribute();
           });
     }
     AttributeSet read = Trees.aggregate(seq(groups), seq(columns), aggregate.child()).references();

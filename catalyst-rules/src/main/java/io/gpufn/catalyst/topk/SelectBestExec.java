@@ -168,7 +168,7 @@ public final class SelectBestExec extends ColumnarSparkPlan {
             Column.flat(Kind.LONG, batch.size(), scores, null));
     Optional<Column> best = TaskDevices.runRequired(new TopK(k, 1, false, true), row);
     if (best.isEmpty() || batch.size() <= k) {
-      return best.map(unused -> batch);
+      return best.map(_ -> batch);
     }
     long worst = best.get().elements().child(0).bits(k - 1);
     int[] kept = IntStream.range(0, batch.size()).filter(i -> scores[i] <= worst).toArray();

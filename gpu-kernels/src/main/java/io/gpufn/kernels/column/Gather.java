@@ -72,25 +72,35 @@ final class Gather {
   private static Object items(Column column, int[] positions, int from, int to) {
     Object array = column.data();
     Object taken = column.kind().newArray(to - from);
-    if (array instanceof long[] longs && taken instanceof long[] out) {
-      for (int i = from; i < to; i++) {
-        out[i - from] = longs[Math.max(positions[i], 0)];
+    switch (array) {
+      case long[] longs -> {
+        long[] out = (long[]) taken;
+        for (int i = from; i < to; i++) {
+          out[i - from] = longs[Math.max(positions[i], 0)];
+        }
       }
-    } else if (array instanceof int[] ints && taken instanceof int[] out) {
-      for (int i = from; i < to; i++) {
-        out[i - from] = ints[Math.max(positions[i], 0)];
+      case int[] ints -> {
+        int[] out = (int[]) taken;
+        for (int i = from; i < to; i++) {
+          out[i - from] = ints[Math.max(positions[i], 0)];
+        }
       }
-    } else if (array instanceof double[] doubles && taken instanceof double[] out) {
-      for (int i = from; i < to; i++) {
-        out[i - from] = doubles[Math.max(positions[i], 0)];
+      case double[] doubles -> {
+        double[] out = (double[]) taken;
+        for (int i = from; i < to; i++) {
+          out[i - from] = doubles[Math.max(positions[i], 0)];
+        }
       }
-    } else if (array instanceof float[] floats && taken instanceof float[] out) {
-      for (int i = from; i < to; i++) {
-        out[i - from] = floats[Math.max(positions[i], 0)];
+      case float[] floats -> {
+        float[] out = (float[]) taken;
+        for (int i = from; i < to; i++) {
+          out[i - from] = floats[Math.max(positions[i], 0)];
+        }
       }
-    } else {
-      for (int i = from; i < to; i++) {
-        column.kind().set(taken, i - from, column.bits(Math.max(positions[i], 0)));
+      default -> {
+        for (int i = from; i < to; i++) {
+          column.kind().set(taken, i - from, column.bits(Math.max(positions[i], 0)));
+        }
       }
     }
     return taken;

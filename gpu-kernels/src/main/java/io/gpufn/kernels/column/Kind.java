@@ -1,6 +1,6 @@
 package io.gpufn.kernels.column;
 
-import java.nio.ByteBuffer;
+import java.lang.foreign.MemorySegment;
 
 /** How a column is stored. The order is that of {@code Kind} in {@code column.cuh}. */
 public enum Kind {
@@ -114,28 +114,18 @@ public enum Kind {
     return array;
   }
 
-  /** Copies items to the buffer's position. */
-  public void write(Object array, int from, int count, ByteBuffer to) {
-    switch (this) {
-      case SHORT -> to.asShortBuffer().put((short[]) array, from, count);
-      case INT -> to.asIntBuffer().put((int[]) array, from, count);
-      case LONG -> to.asLongBuffer().put((long[]) array, from, count);
-      case FLOAT -> to.asFloatBuffer().put((float[]) array, from, count);
-      case DOUBLE -> to.asDoubleBuffer().put((double[]) array, from, count);
-      default -> to.put((byte[]) array, from, count);
-    }
-  }
-
-  /** Copies items from the buffer's position. */
-  public void read(ByteBuffer from, Object array, int to, int count) {
-    switch (this) {
-      case SHORT -> from.asShortBuffer().get((short[]) array, to, count);
-      case INT -> from.asIntBuffer().get((int[]) array, to, count);
-      case LONG -> from.asLongBuffer().get((long[]) array, to, count);
-      case FLOAT -> from.asFloatBuffer().get((float[]) array, to, count);
-      case DOUBLE -> from.asDoubleBuffer().get((double[]) array, to, count);
-      default -> from.get((byte[]) array, to, count);
-    }
+  /** The items {@code array[from, from + count)} as bytes in this machine's order, with no copy. */
+  public MemorySegment bytesOf(Object array, long from, long count) {
+    MemorySegment all =
+        switch (this) {
+          case SHORT -> MemorySegment.ofArray((short[]) array);
+          case INT -> MemorySegment.ofArray((int[]) array);
+          case LONG -> MemorySegment.ofArray((long[]) array);
+          case FLOAT -> MemorySegment.ofArray((float[]) array);
+          case DOUBLE -> MemorySegment.ofArray((double[]) array);
+          default -> MemorySegment.ofArray((byte[]) array);
+        };
+    return all.asSlice(from * width, count * width);
   }
 
   /** A long that compares as Spark compares the value: all NaNs equal and largest, -0.0 = 0.0. */

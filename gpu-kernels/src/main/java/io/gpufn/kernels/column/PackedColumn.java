@@ -4,8 +4,7 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 
 /**
@@ -36,12 +35,11 @@ final class PackedColumn implements Serializable {
     return column;
   }
 
-  private static ByteBuffer newPiece(long bytes) {
-    return ByteBuffer.allocate((int) Math.min(PIECE_BYTES, bytes + Long.BYTES))
-        .order(ByteOrder.LITTLE_ENDIAN);
+  private static byte[] newPiece(long bytes) {
+    return new byte[(int) Math.min(PIECE_BYTES, bytes + Long.BYTES)];
   }
 
-  private static void write(Column column, ObjectOutputStream out, ByteBuffer piece)
+  private static void write(Column column, ObjectOutputStream out, byte[] piece)
       throws IOException {
     Kind kind = column.kind();
     out.writeByte(kind.ordinal());
@@ -75,8 +73,8 @@ final class PackedColumn implements Serializable {
     return new Column(kind, size, data, nulls, offsets, children);
   }
 
-  private static void writeNarrowed(
-      long[] values, int size, ObjectOutputStream out, ByteBuffer piece) throws IOException {
+  private static void writeNarrowed(long[] values, int size, ObjectOutputStream out, byte[] piece)
+      throws IOException {
     long base = size == 0 ? 0 : values[0];
     long used = 0;
     for (int i = 0; i < size; i++) {
@@ -106,24 +104,24 @@ final class PackedColumn implements Serializable {
   }
 
   private static void writeArray(
-      Kind kind, Object array, int count, ObjectOutputStream out, ByteBuffer piece)
-      throws IOException {
+      Kind kind, Object array, int count, ObjectOutputStream out, byte[] piece) throws IOException {
     out.writeInt(count);
     for (int from = 0, items; from < count; from += items) {
-      items = Math.min(count - from, piece.capacity() / kind.width());
-      kind.write(array, from, items, piece.clear());
-      out.write(piece.array(), 0, items * kind.width());
+      items = Math.min(count - from, piece.length / kind.width());
+      MemorySegment.ofArray(piece).copyFrom(kind.bytesOf(array, from, items));
+      out.write(piece, 0, items * kind.width());
     }
   }
 
   private static Object readArray(Kind kind, ObjectInputStream in) throws IOException {
     int count = in.readInt();
     Object array = kind.newArray(count);
-    ByteBuffer piece = newPiece((long) count * kind.width());
+    byte[] piece = newPiece((long) count * kind.width());
     for (int from = 0, items; from < count; from += items) {
-      items = Math.min(count - from, piece.capacity() / kind.width());
-      in.readFully(piece.array(), 0, items * kind.width());
-      kind.read(piece.clear(), array, from, items);
+      items = Math.min(count - from, piece.length / kind.width());
+      in.readFully(piece, 0, items * kind.width());
+      kind.bytesOf(array, from, items)
+          .copyFrom(Kind.BYTE.bytesOf(piece, 0, (long) items * kind.width()));
     }
     return array;
   }

@@ -44,7 +44,7 @@ final class Lane implements DeviceAllocator, AutoCloseable {
     // Four sizes per doubling, so that similar batches find each other's buffers.
     long step = Math.max(256, Long.highestOneBit(bytes) / 4);
     long size = (bytes + step - 1) / step * step;
-    Deque<DeviceBuffer> sameSize = spare.computeIfAbsent(size, unused -> new ArrayDeque<>());
+    Deque<DeviceBuffer> sameSize = spare.computeIfAbsent(size, _ -> new ArrayDeque<>());
     if (!sameSize.isEmpty()) {
       spareBytes -= size;
     }

@@ -3,8 +3,7 @@ package io.gpufn.kernels.device;
 import static io.gpufn.kernels.device.DeviceException.check;
 
 import io.gpufn.kernels.column.Kind;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.lang.foreign.MemorySegment;
 import jcuda.Pointer;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
@@ -21,12 +20,12 @@ final class Staging implements AutoCloseable {
 
   private final Pointer pinned = new Pointer();
   private final CUevent[] copied = {new CUevent(), new CUevent()};
-  private final ByteBuffer memory;
+  private final MemorySegment memory;
   private int half;
 
   Staging() {
     check(JCudaDriver.cuMemHostAlloc(pinned, BYTES, 0), "pin host memory");
-    memory = pinned.getByteBuffer(0, BYTES);
+    memory = MemorySegment.ofBuffer(pinned.getByteBuffer(0, BYTES));
     for (CUevent event : copied) {
       check(
           JCudaDriver.cuEventCreate(event, CUevent_flags.CU_EVENT_DISABLE_TIMING), "make an event");
@@ -39,7 +38,7 @@ final class Staging implements AutoCloseable {
     for (long from = 0; from < count; from += step) {
       int items = (int) Math.min(step, count - from);
       half ^= 1;
-      kind.write(array, (int) from, items, awaitHalf(half));
+      awaitHalf(half).copyFrom(kind.bytesOf(array, from, items));
       check(
           JCudaDriver.cuMemcpyHtoDAsync(
               Address.of(address + from * kind.width()),
@@ -69,16 +68,16 @@ final class Staging implements AutoCloseable {
         check(JCudaDriver.cuEventRecord(copied[half], stream), "copy from the GPU");
       }
       if (from > 0) {
-        int start = (int) (from - step);
-        kind.read(awaitHalf(half ^ 1), array, start, Math.min(step, count - start));
+        MemorySegment items = kind.bytesOf(array, from - step, Math.min(step, count - from + step));
+        items.copyFrom(awaitHalf(half ^ 1).asSlice(0, items.byteSize()));
       }
     }
     return array;
   }
 
-  private ByteBuffer awaitHalf(int which) {
+  private MemorySegment awaitHalf(int which) {
     check(JCudaDriver.cuEventSynchronize(copied[which]), "finish its work");
-    return memory.slice(which * HALF, HALF).order(ByteOrder.LITTLE_ENDIAN);
+    return memory.asSlice((long) which * HALF, HALF);
   }
 
   @Override

@@ -42,7 +42,7 @@ final class Bitmap extends KeySet {
     if (table.size() == 0 || table.hasValues() || table.bounds().kind() != Kind.LONG) {
       return false;
     }
-    long allowed = Math.min(Math.max(table.size() * Long.SIZE, ALWAYS_SMALL_BITS), MAX_BITS);
+    long allowed = Math.clamp(table.size() * Long.SIZE, ALWAYS_SMALL_BITS, MAX_BITS);
     return Long.compareUnsigned(table.bounds().bits(1) - table.bounds().bits(0), allowed) < 0;
   }
 

@@ -31,7 +31,7 @@ final class OneColdLaunch {
     DeviceColumn out = DeviceColumns.flat(scope, Kind.INT, rows.size(), true);
     int team = DeviceColumns.threadsPerRow(scores.size(), rows.size(), USUAL_SHARE);
     int longest = LARGEST_SHARE * team;
-    long mostPieces = scores.size() / longest + scores.size() / PIECE;
+    long mostPieces = (long) scores.size() / longest + scores.size() / PIECE;
     long counts = scope.allocateFilled(2 * Integer.BYTES, 0);
     Object job =
         DeviceScope.struct(

@@ -23,7 +23,7 @@ public record SampleElements(ShuffleSample positions) implements Kernel {
         taken[i] = lists.start(row) + (int) drawn.elements().bits(i);
       }
     }
-    return drawn.mapInner(1, unused -> lists.elements().take(taken, taken.length));
+    return drawn.mapInner(1, _ -> lists.elements().take(taken, taken.length));
   }
 
   @Override

@@ -28,7 +28,7 @@ public record RowOrder(List<Key> keys) implements Serializable {
       Column b = others.child(key.field);
       int order;
       if (a.isNull(row) || b.isNull(other)) {
-        order = Boolean.compare(b.isNull(other), a.isNull(row)) * (key.nullsFirst ? 1 : -1);
+        order = Boolean.compare(a.isNull(row) != key.nullsFirst, b.isNull(other) != key.nullsFirst);
       } else {
         order = key.descending ? b.compare(other, a, row) : a.compare(row, b, other);
       }
@@ -40,6 +40,7 @@ public record RowOrder(List<Key> keys) implements Serializable {
   }
 
   /** One long per row that ascends with one key. Rows with equal longs may still differ in it. */
+  @SuppressWarnings("ReferenceEquality") // The column's own array must not be written to.
   public long[] prefixes(Column rows, int keyIndex) {
     Key key = keys.get(keyIndex);
     Column column = rows.child(key.field);

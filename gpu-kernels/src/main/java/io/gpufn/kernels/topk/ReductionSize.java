@@ -30,7 +30,7 @@ public record ReductionSize(long size, int log2Reduction) {
       return new ReductionSize(n, 0);
     }
     if (k == 1) {
-      return new ReductionSize(tile, ceilLog2(ceilDiv(whole, tile)));
+      return new ReductionSize(tile, ceilLog2(Math.ceilDiv(whole, tile)));
     }
     long bins = Math.min(Math.max(wantedBins(k, recall), tile), whole);
     int log2 = Long.SIZE - 1 - Long.numberOfLeadingZeros(whole / bins);
@@ -38,7 +38,7 @@ public record ReductionSize(long size, int log2Reduction) {
       return new ReductionSize(n, 0);
     }
     log2 = Math.min(log2, ceilLog2(n / tile));
-    return new ReductionSize(tile * ceilDiv(ceilDiv(n, tile), 1L << log2), log2);
+    return new ReductionSize(tile * Math.ceilDiv(Math.ceilDiv(n, tile), 1L << log2), log2);
   }
 
   static void check(long k, float recall) {
@@ -53,10 +53,6 @@ public record ReductionSize(long size, int log2Reduction) {
   /** With M bins a winner survives with a probability of about exp((1 - k) / M). */
   static long wantedBins(long k, float recall) {
     return recall == 1 ? Long.MAX_VALUE : (long) ((double) (1 - k) / StrictMath.log(recall));
-  }
-
-  private static long ceilDiv(long dividend, long divisor) {
-    return -Math.floorDiv(-dividend, divisor);
   }
 
   private static int ceilLog2(long value) {

@@ -49,7 +49,7 @@ public final class TopKCalls {
         }
       }
       Column values = rows.elements().take(positions, positions.length);
-      return best.mapInner(1, unused -> Column.struct(null, values, indices));
+      return best.mapInner(1, _ -> Column.struct(null, values, indices));
     }
   }
 }
