@@ -30,11 +30,12 @@ KERNEL take_fixed(Column source, Column positions, Column out) {
   }
 }
 
-KERNEL take_offsets(Offsets out, Column source, Column positions, u32* validity) {
+KERNEL take_offsets(Offsets out, Column source, Column positions, u32* validity, int* source_starts) {
   out.write([&](int row) {
     i64 from = taken_row(source, positions, row);
     write_valid(validity, row, from >= 0);
-    return from < 0 ? 0 : source.offsets[from + 1] - source.offsets[from];
+    int start = source_starts[row] = from < 0 ? 0 : source.offsets[from];
+    return from < 0 ? 0 : source.offsets[from + 1] - start;
   });
 }
 
@@ -83,13 +84,13 @@ struct Ranges {
 };
 
 // `log2_vector` items make 16 bytes; it is 0 where the source is not aligned for that.
-KERNEL take_ranges(Column source, Column items, Column positions, const int* offsets, Column out, int shares,
+KERNEL take_ranges(Column items, int rows, const int* source_starts, const int* offsets, Column out, int shares,
                    int log2_vector) {
   u32 warp = thread_index() / WARP;
   u32 share = warp % shares;
-  u32 row = min(warp / shares * WARP + threadIdx.x % WARP, (u32)positions.size);
-  Ranges ranges{(u32)offsets[row], (u32)offsets[min(row + 1, (u32)positions.size)]};
-  if (ranges.start < ranges.end) ranges.shift = source.start(positions.bits(row)) - ranges.start;
+  u32 row = min(warp / shares * WARP + threadIdx.x % WARP, (u32)rows);
+  Ranges ranges{(u32)offsets[row], (u32)offsets[min(row + 1, (u32)rows)]};
+  ranges.shift = source_starts[min(row, (u32)rows - 1)] - ranges.start;
 
   if (log2_vector && __all_sync(WHOLE_WARP, ((ranges.start | ranges.end | ranges.shift) & low_bits(log2_vector)) == 0)) {
     ranges.copy<uint4>(log2_vector, share, shares, items.data, out.data);

@@ -16,11 +16,15 @@ DEVICE u32 below(u64 hash, u32 bound) { return __umulhi((u32)(hash >> 32), bound
 
 DEVICE u64 fold(u64 x) { return (x * GOLDEN) ^ (u64)__mul64hi((i64)x, (i64)GOLDEN); }
 
-// Byte by byte, since strings are not aligned.
+// Up to eight bytes at any address, read as the one or two aligned words that hold them. Device
+// buffers are padded to whole words.
 DEVICE u64 little_endian(const u8* bytes, int count) {
-  u64 word = 0;
-  for (int i = count - 1; i >= 0; i--) word = word << 8 | bytes[i];
-  return word;
+  if (count == 0) return 0;
+  int skipped = (u64)bytes % 8;
+  const u64* words = (const u64*)(bytes - skipped);
+  u64 word = __ldg(words) >> 8 * skipped;
+  if (skipped + count > 8) word |= __ldg(words + 1) << (64 - 8 * skipped);
+  return word & (~0ull >> (64 - 8 * count));
 }
 
 DEVICE u64 hash_bytes(const u8* bytes, int length, u64 seed) {

@@ -4,24 +4,18 @@
 
 constexpr int SLOTS = 4;
 
-// CuckooTable.upload.
-struct Shard {
-  const longlong2* words;
-  i64 buckets;
-  i64 first_slot;  // among the slots of all shards
-  Column keys;     // by slot; absent when a word is the whole key
+// CuckooTable.upload. Lanes read different shards, so a shard's entry is small enough for one load.
+struct alignas(8) Shard {
+  u32 first_bucket;
+  u32 buckets;
 };
 
 struct Cuckoo {
+  const longlong2* words;  // of all shards, end to end
   const Shard* shards;
+  const Column* keys;  // each shard's by slot, where the words are only hashes
   i64 shard_mask;
   u64 seed;
-};
-
-struct Probe {
-  i64 word;
-  const u8* bytes;
-  int length;
 };
 
 // A float's bits as those of the same double, without the fp64 unit that some cards all but lack.
@@ -42,43 +36,41 @@ DEVICE i64 word_of(const Column& keys, i64 row) {
   return bits < 0 && magnitude > 0 ? ~magnitude : magnitude;
 }
 
-DEVICE bool same_key(const Column& keys, i64 slot, const Probe& probe) {
-  if (!keys.present()) return true;
-  if (keys.offsets[slot + 1] - keys.offsets[slot] != probe.length) return false;
+DEVICE bool has_bytes(const Column& keys, i64 slot, const u8* bytes, int length) {
+  if (keys.offsets[slot + 1] - keys.offsets[slot] != length) return false;
   const u8* stored = keys.bytes(slot);
   // The hashes matched, so the bytes almost surely do: without an early exit the loads overlap.
-  u32 difference = 0;
-#pragma unroll 8
-  for (int i = 0; i < probe.length; i++) difference |= stored[i] ^ probe.bytes[i];
+  u64 difference = 0;
+#pragma unroll 2
+  for (int at = 0; at < length; at += 8) {
+    difference |= little_endian(stored + at, min(length - at, 8)) ^ little_endian(bytes + at, min(length - at, 8));
+  }
   return difference == 0;
 }
 
 // The slot of the row's key among the slots of all shards, or -1.
+template <bool OF_BYTES>
 DEVICE i64 find(const Cuckoo& table, const Column& keys, i64 row) {
-  Probe probe{};
-  if (keys.kind == BYTES) {
-    probe.bytes = keys.bytes(row);
-    probe.length = keys.length(row);
-    probe.word = hash_bytes(probe.bytes, probe.length, table.seed);
-  } else {
-    probe.word = word_of(keys, row);
-  }
-  u64 hash = mix(probe.word);
-  const Shard& shard = table.shards[(hash >> 48) & table.shard_mask];
-  u32 buckets = (u32)shard.buckets;
-  if (buckets == 0) return -1;
-  u64 place = hash * (GOLDEN * (2 * (u64)buckets + 1));
+  i64 word = OF_BYTES ? hash_bytes(keys.bytes(row), keys.length(row), table.seed) : word_of(keys, row);
+  u64 hash = mix(word);
+  u32 which = (hash >> 48) & table.shard_mask;
+  Shard shard = table.shards[which];
+  if (shard.buckets == 0) return -1;
+  u64 place = hash * (GOLDEN * (2 * (u64)shard.buckets + 1));
+#pragma unroll 1
   for (int choice = 0; choice < 2; choice++, place *= GOLDEN) {
-    i64 bucket = below(place, buckets);
-    longlong2 low = __ldg(&shard.words[2 * bucket]);
-    longlong2 high = __ldg(&shard.words[2 * bucket + 1]);
-    i64 words[SLOTS] = {low.x, low.y, high.x, high.y};
-#pragma unroll
-    for (int i = 0; i < SLOTS; i++) {
-      i64 slot = bucket * SLOTS + i;
-      if (words[i] == probe.word && same_key(shard.keys, slot, probe)) return shard.first_slot + slot;
+    i64 bucket = below(place, shard.buckets);
+    const longlong2* halves = table.words + 2 * (shard.first_bucket + bucket);
+    longlong2 low = __ldg(halves);
+    longlong2 high = __ldg(halves + 1);
+    u32 matches = (low.x == word) | (low.y == word) << 1 | (high.x == word) << 2 | (high.y == word) << 3;
+    for (; matches; matches &= matches - 1) {
+      i64 slot = bucket * SLOTS + __ffs(matches) - 1;
+      if (!OF_BYTES || has_bytes(table.keys[which], slot, keys.bytes(row), keys.length(row))) {
+        return (i64)shard.first_bucket * SLOTS + slot;
+      }
     }
-    bool overflowed = words[0] > words[SLOTS - 1];
+    bool overflowed = low.x > high.y;
     if (!overflowed) break;
   }
   return -1;
@@ -98,17 +90,19 @@ DEVICE void write_membership(const Column& keys, bool set_has_null, const Column
   }
 }
 
-KERNEL cuckoo_contains(Cuckoo table, Column keys, int set_has_null, Column out) {
-  write_membership(keys, set_has_null, out, [&](i64 row) { return find(table, keys, row) >= 0; });
-}
+#define CUCKOO_KERNELS(name, of_bytes)                                                                             \
+  KERNEL contains_##name(Cuckoo table, Column keys, int set_has_null, Column out) {                                \
+    write_membership(keys, set_has_null, out, [&](i64 row) { return find<of_bytes>(table, keys, row) >= 0; });     \
+  }                                                                                                                \
+  KERNEL slots_of_##name(Cuckoo table, Column keys, i64* slots) {                                                  \
+    FOR_EACH(row, keys.size) slots[row] = keys.valid(row) ? find<of_bytes>(table, keys, row) : -1;                 \
+  }
+CUCKOO_KERNELS(words, false)
+CUCKOO_KERNELS(bytes, true)
 
 KERNEL bitmap_contains(const u32* bitmap, i64 lowest, u64 span, Column keys, int set_has_null, Column out) {
   write_membership(keys, set_has_null, out, [&](i64 row) {
     u64 bit = (u64)word_of(keys, row) - (u64)lowest;
     return bit < span && (__ldg(&bitmap[bit >> 5]) >> (bit & 31) & 1);
   });
-}
-
-KERNEL cuckoo_slots(Cuckoo table, Column keys, i64* slots) {
-  FOR_EACH(row, keys.size) slots[row] = keys.valid(row) ? find(table, keys, row) : -1;
 }

@@ -103,7 +103,10 @@ struct Descent {
       const Column& keys = job.pyramid.levels[level - 1];
       u32 low = first >> LOG2_CHUNK * level;
       u32 high = last >> LOG2_CHUNK * level;
-      u32 kept = team.best(level <= top ? count : 0, job.keep + END_CHUNKS, threshold, [&](u32 i) {
+      // A few chunks too many cost less than a sort, once a sort has set a tight threshold.
+      u32 keep = job.keep + END_CHUNKS;
+      u32 tolerated = Team::any_team(level == top) ? 0 : keep + keep / 8;
+      u32 kept = team.best(level <= top ? count : 0, keep, tolerated, threshold, [&](u32 i) {
         u32 at = candidate(i, level);
         u32 inside = min(max(at, low), high);
         Key key = key_of(((const StoredKey<T>*)keys.data)[inside]);
@@ -140,11 +143,13 @@ DEVICE void select_rows(const Selection& job) {
     u32 kept;
     if constexpr (DIRECT) {
       Entry<Key> threshold{};
-      kept = team.best(from.count, job.keep, threshold, [&](u32 i) { return scores.entry<T>(from.start + i); });
+      auto select = [&](auto entry_at) { return team.best(from.count, job.keep, 0, threshold, entry_at); };
+      kept = scores.values.validity ? select([&](u32 i) { return scores.entry<T>(from.start + i); })
+                                    : select([&](u32 i) { return scores.present_entry<T>(from.start + i); });
     } else {
       Descent<T, TEAM> descent{team, (u32*)(team.buffer + team.capacity), from.start, from.start + from.count - 1, from.count};
       descent.run(job);
-      kept = team.best(descent.count, job.keep, descent.threshold, [&](u32 i) {
+      kept = team.best(descent.count, job.keep, 0, descent.threshold, [&](u32 i) {
         u32 at = descent.candidate(i, 0);
         bool exists = at >= descent.first && at <= descent.last;
         if (from.binned) exists = (at = job.bins.winner(at)) != NO_WINNER;
@@ -168,5 +173,5 @@ DEVICE void select_rows(const Selection& job) {
 
 #define TOPK_KERNELS(kind, T)                                                                                      \
   KERNEL summarize_##kind(Column values, i64 flip, Column lower, Column upper) { summarize<T>(values, flip, lower, upper); } \
-  SELECT_KERNELS(kind, T, 8) SELECT_KERNELS(kind, T, 32) SELECT_KERNELS(kind, T, 256)
+  SELECT_KERNELS(kind, T, 8) SELECT_KERNELS(kind, T, 16) SELECT_KERNELS(kind, T, 32) SELECT_KERNELS(kind, T, 256)
 FOR_EACH_KIND(TOPK_KERNELS)

@@ -9,8 +9,14 @@ struct Scores {
 
   // Entries hold positions among the elements of all rows.
   template <class T>
+  DEVICE Entry<KeyOf<T>> present_entry(u32 at) const {
+    return Entry<KeyOf<T>>::of(key_of(((const T*)values.data)[at]) ^ (KeyOf<T>)flip, at);
+  }
+
+  // None for a NULL.
+  template <class T>
   DEVICE Entry<KeyOf<T>> entry(u32 at) const {
-    auto entry = Entry<KeyOf<T>>::of(key_of(((const T*)values.data)[at]) ^ (KeyOf<T>)flip, at);
+    auto entry = present_entry<T>(at);
     return values.valid(at) ? entry : Entry<KeyOf<T>>{};
   }
 };

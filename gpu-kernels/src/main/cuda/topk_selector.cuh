@@ -15,9 +15,39 @@ struct Selector {
   // Whether some team in step with this one meets a condition on which its own threads agree.
   DEVICE static bool any_team(bool condition) { return TEAM >= WARP ? condition : __any_sync(WHOLE_WARP, condition); }
 
-  // A bitonic network whose comparisons all point one way, so any count will do.
   DEVICE void sort(u32 count) const {
     sync();
+    TEAM <= WARP && !any_team(count > 2 * TEAM) ? sort_by_counting(count) : sort_by_network(count);
+  }
+
+  // For two entries a lane at most: each goes behind all that beat it.
+  DEVICE void sort_by_counting(u32 count) const {
+    Entry<Key> mine[2];
+    u32 ranks[2] = {};
+#pragma unroll
+    for (int j = 0; j < 2; j++) mine[j] = lane() + j * TEAM < count ? buffer[lane() + j * TEAM] : Entry<Key>{};
+#pragma unroll 4
+    for (u32 i = 0; i < count; i++) {
+      Entry<Key> other = buffer[i];
+#pragma unroll
+      for (int j = 0; j < 2; j++) ranks[j] += other.beats(mine[j]);
+    }
+    sync();
+    // Missing entries all have one rank, so their slots are cleared first.
+#pragma unroll
+    for (int j = 0; j < 2; j++) {
+      if (lane() + j * TEAM < count) buffer[lane() + j * TEAM] = {};
+    }
+    sync();
+#pragma unroll
+    for (int j = 0; j < 2; j++) {
+      if (mine[j].exists()) buffer[ranks[j]] = mine[j];
+    }
+    sync();
+  }
+
+  // A bitonic network whose comparisons all point one way, so any count will do.
+  DEVICE void sort_by_network(u32 count) const {
 #pragma unroll 1
     for (u32 half = 1; any_team(half < count); half *= 2) {
 #pragma unroll 1
@@ -56,9 +86,10 @@ struct Selector {
   }
 
   // Leaves the best `keep` of entry_at(0..count-1) in the buffer, in order, and says how many there
-  // are. Entries that lose to `threshold` are left out; it rises to the last that is kept.
+  // are. Entries that lose to `threshold` are left out; it rises to the last that is kept. If no
+  // more than `tolerated` pass it, they are left as they come.
   template <class EntryAt>
-  DEVICE u32 best(u32 count, u32 keep, Entry<Key>& threshold, EntryAt entry_at) const {
+  DEVICE u32 best(u32 count, u32 keep, u32 tolerated, Entry<Key>& threshold, EntryAt entry_at) const {
     sync();
     if (any_team(count > capacity && !threshold.exists())) threshold = better(threshold, lower_bound(count, keep, entry_at));
     for (;;) {
@@ -79,6 +110,7 @@ struct Selector {
       }
       sync();
       u32 passed = *filled;
+      if (!any_team(passed > tolerated)) return passed;
       sort(min(passed, capacity));
       if (passed >= keep) threshold = buffer[keep - 1];
       // If some did not fit, the raised threshold lets fewer through next time.

@@ -268,7 +268,9 @@ class LookupTablesTest {
         "id IN (SELECT id FROM range(300))"
       })
   void filesOutsideTheSetAreNotRead(String condition) {
-    SparkSession spark = TestSpark.session("spark.sql.sources.fileCompressionFactor", 100);
+    SparkSession spark =
+        TestSpark.session(
+            "spark.sql.sources.fileCompressionFactor", 100, "spark.gpufn.rewrites.enabled", true);
     TestSpark.saveAsView(spark.range(0, 10_000, 1, 10).selectExpr("int(id)"), "t");
     Dataset<Row> query = spark.sql("SELECT * FROM t WHERE " + condition);
     assertThat(TestSpark.lines(query)).hasSize(300);

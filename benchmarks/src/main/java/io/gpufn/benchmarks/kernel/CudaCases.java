@@ -63,10 +63,9 @@ final class CudaCases {
     return cases;
   }
 
-  /** A case that reads all of its arguments once, and writes this many bytes. */
-  private static Case reading(Kernel kernel, long written, Column... arguments) {
-    return new Case(
-        kernel, written + Stream.of(arguments).mapToLong(Column::bytes).sum(), arguments);
+  /** A case that reads all of its arguments once, and moves this many bytes more. */
+  private static Case reading(Kernel kernel, long more, Column... arguments) {
+    return new Case(kernel, more + Stream.of(arguments).mapToLong(Column::bytes).sum(), arguments);
   }
 
   /** Half of the probes hit. Each reads a bucket of 32 bytes. */
@@ -189,11 +188,13 @@ final class CudaCases {
     return reading(tableless(new OneCold(false)), 4L * rows.size(), rows);
   }
 
-  /** The matrix stays in the cache. */
+  /** The matrix is read once, and then stays in the cache. */
   private Case gather(int width) {
-    Vocabulary weights = new Vocabulary(rowsOf(width, floats(width << 16)), longs(1 << 16, i -> i));
+    Column matrix = rowsOf(width, floats(width << 16));
+    Vocabulary weights = new Vocabulary(matrix, longs(matrix.size(), i -> i));
     int rows = n / width;
-    return reading(new LabelAt().kernel(() -> weights), 4L * rows * (width + 1), small(rows, 16));
+    long written = 4L * rows * (width + 1);
+    return reading(new LabelAt().kernel(() -> weights), written + matrix.bytes(), small(rows, 16));
   }
 
   static Kernel tableless(Operation operation) {

@@ -58,9 +58,10 @@ public final class DeviceScope implements AutoCloseable {
     this.maxResultBytes = maxResultBytes;
   }
 
-  /** Uninitialized memory. */
+  /** Uninitialized memory, padded to whole words so that kernels can read strings by the word. */
   public long allocate(long bytes) {
-    DeviceBuffer buffer = allocator.allocate(Math.max(bytes, 1));
+    DeviceBuffer buffer =
+        allocator.allocate(Math.ceilDiv(Math.max(bytes, 1), Long.BYTES) * Long.BYTES);
     buffers.put(buffer.address(), buffer);
     return buffer.address();
   }

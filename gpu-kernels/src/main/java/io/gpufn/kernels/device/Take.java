@@ -44,7 +44,9 @@ public final class Take {
         isList ? source.elements() : new DeviceColumn(Kind.BYTE, 0, source.data(), 0, 0, List.of());
     int width = items.kind().width();
     long validity = DeviceColumns.allValid(scope, rows);
-    Offsets offsets = Offsets.write(scope, OFFSETS, rows, width, source, positions, validity);
+    long starts = scope.allocate((long) rows * Integer.BYTES);
+    Offsets offsets =
+        Offsets.write(scope, OFFSETS, rows, width, source, positions, validity, starts);
     DeviceColumn taken =
         DeviceColumns.flat(scope, items.kind(), offsets.total(), items.validity() != 0);
     if (offsets.total() > 0) {
@@ -56,7 +58,7 @@ public final class Take {
               : 0;
       int blocks = DeviceScope.blocks(groups * shares * DeviceScope.WARP);
       scope.launch(
-          RANGES, blocks, source, items, positions, offsets.address(), taken, shares, log2Vector);
+          RANGES, blocks, items, rows, starts, offsets.address(), taken, shares, log2Vector);
     }
     return isList
         ? DeviceColumn.list(rows, validity, offsets.address(), taken)

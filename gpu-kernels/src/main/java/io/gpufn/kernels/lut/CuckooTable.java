@@ -28,8 +28,6 @@ public final class CuckooTable extends KeySet {
   public static final int MAX_SHARDS = 1 << 16;
 
   private static final long serialVersionUID = 1;
-  private static final CudaFunction CONTAINS = new CudaFunction("lut", "cuckoo_contains");
-  private static final CudaFunction FIND_SLOTS = new CudaFunction("lut", "cuckoo_slots");
 
   private final Shard[] shards;
   private final long seed;
@@ -194,41 +192,47 @@ public final class CuckooTable extends KeySet {
   @Override
   void probe(DeviceScope scope, DeviceColumn keys, DeviceColumn answers) {
     Uploaded table = scope.resident(this, this::upload);
-    scope.forEach(CONTAINS, keys.size(), image(table), keys, hasNull(), answers);
+    scope.forEach(function("contains", keys), keys.size(), table.image, keys, hasNull(), answers);
   }
 
   /** Each key's value, or NULL. */
   public DeviceColumn get(DeviceScope scope, DeviceColumn keys) {
     Uploaded table = scope.resident(this, this::upload);
     DeviceColumn slots = DeviceColumns.flat(scope, Kind.LONG, keys.size(), false);
-    scope.forEach(FIND_SLOTS, keys.size(), image(table), keys, slots.data());
+    scope.forEach(function("slots_of", keys), keys.size(), table.image, keys, slots.data());
     return Take.rows(scope, table.values, slots);
   }
 
-  /** The address of the shards' directory, and the values of all shards end to end. */
-  private record Uploaded(long directory, DeviceColumn values) {}
-
-  /** The memory image of {@code Cuckoo} in {@code lut.cu}. */
-  private long[] image(Uploaded table) {
-    return new long[] {table.directory, shards.length - 1, seed};
+  private static CudaFunction function(String job, DeviceColumn keys) {
+    return new CudaFunction("lut", job + (keys.kind() == Kind.BYTES ? "_bytes" : "_words"));
   }
+
+  /** {@code Cuckoo} of {@code lut.cu}, and the values of all shards end to end. */
+  private record Uploaded(long[] image, DeviceColumn values) {}
 
   private Uploaded upload(DeviceScope scope) {
     long slots = Stream.of(shards).mapToLong(shard -> shard.words.length).sum();
     long words = scope.allocate(slots * Long.BYTES);
-    LongStream.Builder directory = LongStream.builder();
+    IntStream.Builder directory = IntStream.builder();
+    LongStream.Builder keys = LongStream.builder();
     long firstSlot = 0;
     for (Shard shard : shards) {
-      long address = words + firstSlot * Long.BYTES;
-      scope.write(Kind.LONG, shard.words, shard.words.length, address);
-      directory.add(address).add(shard.size == 0 ? 0 : shard.buckets()).add(firstSlot);
-      DeviceColumn keys =
+      scope.write(Kind.LONG, shard.words, shard.words.length, words + firstSlot * Long.BYTES);
+      directory.add((int) (firstSlot / Shard.SLOTS)).add(shard.size == 0 ? 0 : shard.buckets());
+      DeviceColumn stored =
           shard.keys == null ? DeviceColumn.ABSENT : DeviceColumns.upload(scope, shard.keys);
-      LongStream.of(keys.image()).forEach(directory);
+      LongStream.of(stored.image()).forEach(keys);
       firstSlot += shard.words.length;
     }
-    long[] image = directory.build().toArray();
-    return new Uploaded(scope.upload(Kind.LONG, image, image.length), uploadValues(scope));
+    long[] keyColumns = keys.build().toArray();
+    long[] image = {
+      words,
+      scope.upload(Kind.INT, directory.build().toArray(), 2 * shards.length),
+      scope.upload(Kind.LONG, keyColumns, keyColumns.length),
+      shards.length - 1,
+      seed
+    };
+    return new Uploaded(image, uploadValues(scope));
   }
 
   private DeviceColumn uploadValues(DeviceScope scope) {

@@ -71,7 +71,7 @@ final class SelectLaunch {
     long needed = Math.min(roomy, results.longestInput());
     int team = team(needed);
     long capacity = Math.max(needed, team);
-    long parentBytes = levels.isEmpty() ? 0 : Math.ceilDiv(keep, 4) * 4 * Integer.BYTES;
+    long parentBytes = levels.isEmpty() ? 0 : Math.ceilDiv(keep + keep / 8, 4) * 4 * Integer.BYTES;
     long teamBytes = capacity * 2 * keyKind.width() + parentBytes;
     long blockBytes = teamBytes * (DeviceScope.BLOCK / team);
 
@@ -106,12 +106,14 @@ final class SelectLaunch {
         (Object) selection);
   }
 
-  /** The threads that work on one row: each should have two to four slots of the buffer. */
+  /**
+   * The threads that work on one row: each has two slots of the buffer, or in a warp up to four.
+   */
   private int team(long capacity) {
-    for (int team : new int[] {8, DeviceScope.WARP}) {
+    for (int team = 8; team <= DeviceScope.WARP; team *= 2) {
       boolean keepsGpuBusy =
           (long) rows.size() * team >= ENOUGH_THREADS || results.longestInput() <= 16 * team;
-      if (capacity <= 4L * team && keepsGpuBusy) {
+      if (keepsGpuBusy && capacity <= (team == DeviceScope.WARP ? 4L : 2L) * team) {
         return team;
       }
     }

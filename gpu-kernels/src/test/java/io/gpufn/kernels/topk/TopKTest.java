@@ -86,7 +86,7 @@ class TopKTest {
 
   @OnGpu
   @ParameterizedTest
-  @ValueSource(ints = {1, 3, 8, 18, 70, 300, 4096, Integer.MAX_VALUE})
+  @ValueSource(ints = {1, 3, 8, 18, 30, 70, 300, 4096, Integer.MAX_VALUE})
   void theGpuSelectsFromAnyMixOfLengthsAndOrders(int k) {
     random.setSeed(k);
     List<IntToDoubleFunction> orders =
