@@ -19,7 +19,7 @@ DEVICE i64 taken_row(const Column& source, const Column& positions, i64 row) {
 // Writes the bits of the warp's 32 rows as one word, since atomics on it would queue up.
 DEVICE void write_valid(u32* validity, i64 row, bool valid) {
   u32 word = __ballot_sync(WHOLE_WARP, valid);
-  if (threadIdx.x % WARP == 0 && row % WARP == 0) validity[row / WARP] = word;
+  if (threadIdx.x % WARP == 0) validity[row / WARP] = word;
 }
 
 KERNEL take_fixed(Column source, Column positions, Column out) {

@@ -21,6 +21,9 @@ struct Offsets {
   Mailbox* mailboxes;
   i64 rows;
 
+  // Whether this lane only repeats the last row, and its answer is not used.
+  DEVICE bool is_repeat(int row) const { return row % WARP != threadIdx.x % WARP; }
+
   // Whole warps call `length_of` together; lanes past the end repeat the last row.
   template <class LengthOf>
   DEVICE void write(LengthOf length_of) const {
@@ -40,14 +43,15 @@ struct Offsets {
     };
 
     u32 first = blockIdx.x * BLOCK * ITEMS + threadIdx.x;
-    u32 items[ITEMS];
+    u32 items[ITEMS] = {};
     Extent mine{};
 #pragma unroll
     for (int j = 0; j < ITEMS; j++) {
+      if (first - threadIdx.x % WARP + j * BLOCK >= rows) continue;
       int row = min(first + j * BLOCK, (u32)rows - 1);
       u32 length = length_of(row);
       mine.longest_input = max(mine.longest_input, (u32)input_length_of(row));
-      items[j] = first + j * BLOCK < rows ? length : 0;
+      if (!is_repeat(row)) items[j] = length;
     }
     Exchange(exchange).StripedToBlocked(items);
 #pragma unroll

@@ -13,13 +13,13 @@ DEVICE u64 key_of(i64 value) { return value ^ I64_MIN; }
 
 // Adding zero turns -0.0 into 0.0.
 DEVICE u32 key_of(float value) {
-  int bits = value != value ? 0x7FFFFFFF : __float_as_int(__fadd_rn(value, 0));
-  return bits ^ (bits >> 31 | 0x80000000u);
+  int bits = __float_as_int(__fadd_rn(value, 0));
+  return value != value ? ~0u : bits ^ (bits >> 31 | 0x80000000u);
 }
 
 DEVICE u64 key_of(double value) {
-  i64 bits = value != value ? I64_MAX : __double_as_longlong(__dadd_rn(value, 0));
-  return bits ^ (bits >> 63 | I64_MIN);
+  i64 bits = __double_as_longlong(__dadd_rn(value, 0));
+  return value != value ? ~0ull : bits ^ (bits >> 63 | I64_MIN);
 }
 
 // A key and its position. Higher keys are better; ties go to the lower position.

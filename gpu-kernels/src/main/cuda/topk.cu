@@ -51,7 +51,8 @@ KERNEL result_offsets(Offsets out, Scores scores, Bins bins, int k) {
   out.write(
       [&](int row) {
         Candidates from = Candidates::of(scores, bins, row);
-        return count_valid(from.binned ? bins.winners.validity : scores.values.validity, from.start, from.start + from.count, k);
+        u32 end = from.start + (out.is_repeat(row) ? 0 : from.count);
+        return count_valid(from.binned ? bins.winners.validity : scores.values.validity, from.start, end, k);
       },
       [&](int row) { return Candidates::of(scores, bins, row).count; });
 }
@@ -142,8 +143,7 @@ DEVICE void select_rows(const Selection& job) {
     if (row != first_row + threadIdx.x / TEAM) from.count = 0;
     u32 kept;
     if constexpr (DIRECT) {
-      Entry<Key> threshold{};
-      auto select = [&](auto entry_at) { return team.best(from.count, job.keep, 0, threshold, entry_at); };
+      auto select = [&](auto entry_at) { return team.best_of_row(from.count, job.keep, entry_at); };
       kept = scores.values.validity ? select([&](u32 i) { return scores.entry<T>(from.start + i); })
                                     : select([&](u32 i) { return scores.present_entry<T>(from.start + i); });
     } else {

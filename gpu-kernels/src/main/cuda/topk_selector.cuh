@@ -15,32 +15,34 @@ struct Selector {
   // Whether some team in step with this one meets a condition on which its own threads agree.
   DEVICE static bool any_team(bool condition) { return TEAM >= WARP ? condition : __any_sync(WHOLE_WARP, condition); }
 
+  // Counting takes more comparisons than a network, but next to no barriers.
   DEVICE void sort(u32 count) const {
     sync();
-    TEAM <= WARP && !any_team(count > 2 * TEAM) ? sort_by_counting(count) : sort_by_network(count);
+    any_team(count > (TEAM <= WARP ? 2 * TEAM : 3 * TEAM / 4)) ? sort_by_network(count) : sort_by_counting(count);
   }
 
-  // For two entries a lane at most: each goes behind all that beat it.
+  // Each entry goes behind all that beat it.
   DEVICE void sort_by_counting(u32 count) const {
-    Entry<Key> mine[2];
-    u32 ranks[2] = {};
+    constexpr int OWN = TEAM <= WARP ? 2 : 1;
+    Entry<Key> mine[OWN];
+    u32 ranks[OWN] = {};
 #pragma unroll
-    for (int j = 0; j < 2; j++) mine[j] = lane() + j * TEAM < count ? buffer[lane() + j * TEAM] : Entry<Key>{};
+    for (int j = 0; j < OWN; j++) mine[j] = lane() + j * TEAM < count ? buffer[lane() + j * TEAM] : Entry<Key>{};
 #pragma unroll 4
-    for (u32 i = 0; i < count; i++) {
+    for (u32 i = lane() < count ? 0 : count; i < count; i++) {
       Entry<Key> other = buffer[i];
 #pragma unroll
-      for (int j = 0; j < 2; j++) ranks[j] += other.beats(mine[j]);
+      for (int j = 0; j < OWN; j++) ranks[j] += other.beats(mine[j]);
     }
     sync();
     // Missing entries all have one rank, so their slots are cleared first.
 #pragma unroll
-    for (int j = 0; j < 2; j++) {
+    for (int j = 0; j < OWN; j++) {
       if (lane() + j * TEAM < count) buffer[lane() + j * TEAM] = {};
     }
     sync();
 #pragma unroll
-    for (int j = 0; j < 2; j++) {
+    for (int j = 0; j < OWN; j++) {
       if (mine[j].exists()) buffer[ranks[j]] = mine[j];
     }
     sync();
@@ -92,10 +94,7 @@ struct Selector {
   DEVICE u32 best(u32 count, u32 keep, u32 tolerated, Entry<Key>& threshold, EntryAt entry_at) const {
     sync();
     if (any_team(count > capacity && !threshold.exists())) threshold = better(threshold, lower_bound(count, keep, entry_at));
-    for (;;) {
-      sync();
-      if (lane() == 0) *filled = 0;
-      sync();
+    return collect(keep, tolerated, threshold, [&](auto offer) {
 #pragma unroll 1
       for (u32 first = lane(); first < count; first += LOADS * TEAM) {
         Entry<Key> entries[LOADS];
@@ -103,11 +102,57 @@ struct Selector {
         for (int j = 0; j < LOADS; j++) entries[j] = entry_at(min(first + j * TEAM, count - 1));
 #pragma unroll
         for (int j = 0; j < LOADS; j++) {
-          if (threshold.beats(entries[j]) || !entries[j].exists() || first + j * TEAM >= count) continue;
-          u32 slot = atomicAdd(filled, 1);
-          if (slot < capacity) buffer[slot] = entries[j];
+          if (first + j * TEAM < count) offer(entries[j]);
         }
       }
+    });
+  }
+
+  // As `best` with no threshold given. A few narrow entries are read once, and held in registers.
+  template <class EntryAt>
+  DEVICE u32 best_of_row(u32 count, u32 keep, EntryAt entry_at) const {
+    constexpr int HELD = 8;
+    Entry<Key> threshold{};
+    if (sizeof(Key) > 4 || TEAM > WARP || capacity != 2 * TEAM || any_team(count == 0 || count > HELD * TEAM)) {
+      return best(count, keep, 0, threshold, entry_at);
+    }
+    Entry<Key> held[HELD];
+    Entry<Key> slots[2] = {};
+#pragma unroll
+    for (int j = 0; j < HELD; j++) {
+      Entry<Key> entry = entry_at(min(lane() + j * TEAM, count - 1));
+      held[j] = lane() + j * TEAM < count ? entry : Entry<Key>{};
+      slots[j % 2] = better(slots[j % 2], held[j]);
+    }
+    sync();
+    buffer[lane()] = slots[0];
+    buffer[lane() + TEAM] = slots[1];
+    sync();
+    sort_by_counting(2 * TEAM);
+    threshold = buffer[keep - 1];
+    return collect(keep, 0, threshold, [&](auto offer) {
+#pragma unroll
+      for (const Entry<Key>& entry : held) offer(entry);
+    });
+  }
+
+ private:
+  static constexpr int LOADS = 4;
+
+  // `for_each` calls its argument on each of this thread's entries.
+  template <class ForEach>
+  DEVICE u32 collect(u32 keep, u32 tolerated, Entry<Key>& threshold, ForEach for_each) const {
+    for (;;) {
+      sync();
+      if (lane() == 0) *filled = 0;
+      sync();
+      // Every real entry passes the lowest threshold, and a missing one does not.
+      Entry<Key> least = better(threshold, Entry<Key>::of(0, ~0u - 1));
+      for_each([&](const Entry<Key>& entry) {
+        if (least.beats(entry)) return;
+        u32 slot = atomicAdd(filled, 1);
+        if (slot < capacity) buffer[slot] = entry;
+      });
       sync();
       u32 passed = *filled;
       if (!any_team(passed > tolerated)) return passed;
@@ -117,7 +162,4 @@ struct Selector {
       if (!any_team(passed > capacity)) return min(passed, keep);
     }
   }
-
- private:
-  static constexpr int LOADS = 4;
 };

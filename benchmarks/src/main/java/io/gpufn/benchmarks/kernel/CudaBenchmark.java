@@ -50,7 +50,7 @@ public final class CudaBenchmark {
     for (String file : List.of(args).subList(2, args.length)) {
       Files.readAllLines(Path.of(file)).forEach(line -> peers.add(Timing.parse(line)));
     }
-    peers.sort(Comparator.comparing(Timing::milliseconds));
+    peers.sort(Comparator.comparingDouble(Timing::milliseconds));
     double copyRate;
     try (Device.Lease lease = Devices.get(0).lease()) {
       copyRate = lease.run(Long.MAX_VALUE, scope -> copyRate(scope, 8L * n));
