@@ -45,8 +45,11 @@ abstract class CallsExec extends UnarySparkPlan {
         : list(calls).stream().map(KernelCall.class::cast).toList();
   }
 
-  /** Whether a lookup's table turned out too large to broadcast. Subqueries must have run. */
+  /** Whether a lookup's table turned out too large to broadcast. */
   final boolean needsJoin() {
+    // A union in generated code asks for its branches' input before it has prepared them.
+    prepare();
+    waitForSubqueries();
     return kernelCalls().stream().anyMatch(ShuffledLookup::isNeeded);
   }
 
