@@ -54,7 +54,7 @@
     <dependency>
       <groupId>com.holdenkarau</groupId>
       <artifactId>spark-testing-base_2.13</artifactId>
-      <!-- The only release that Maven Central serves to our builds. -->
+      <!-- Later releases could not be fetched; its Java suites work with this Spark. -->
       <version>3.3.1_1.4.0</version>
       <scope>test</scope>
       <exclusions>

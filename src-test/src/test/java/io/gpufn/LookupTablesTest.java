@@ -174,7 +174,9 @@ class LookupTablesTest {
             "SELECT count_if(id > 0 AND in_static_lut(xxhash64(600 div id), "
                 + set
                 + ")) FROM range(500)",
-            "SELECT in_static_lut(id, " + set + ") FROM (SELECT k AS id FROM t UNION ALL FROM range(9) SELECT id)",
+            "SELECT in_static_lut(id, "
+                + set
+                + ") FROM (SELECT k AS id FROM t UNION ALL FROM range(9) SELECT id)",
             "SELECT count(*) FROM parts WHERE in_static_lut(p, (SELECT if(id = 0, 1, xxhash64(id)) FROM range(300)))");
     SparkSession spark =
         TestSpark.session(

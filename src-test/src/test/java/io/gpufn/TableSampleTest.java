@@ -62,6 +62,13 @@ class TableSampleTest {
   }
 
   @Test
+  void aSampleIsIndependentOfRandWithTheSameSeed() {
+    String sql =
+        "SELECT avg(r) FROM shuffle_sample(TABLE(SELECT rand(42) AS r FROM range(200000)), 1000, 42)";
+    assertThat(spark.sql(sql).head().getDouble(0)).isBetween(0.46, 0.54);
+  }
+
+  @Test
   void aKeyedSampleIsTheSameUnderAnyPartitioningAndGrowsWithK() {
     String sql =
         "SELECT * FROM shuffle_sample(TABLE(SELECT /*+ REPARTITION(%d) */ * FROM range(1000)), %d, 11, key => 'id')";

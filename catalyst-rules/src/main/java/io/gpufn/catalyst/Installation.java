@@ -9,6 +9,7 @@ import io.gpufn.catalyst.lut.InListRewrite;
 import io.gpufn.catalyst.lut.PruneFiles;
 import io.gpufn.catalyst.scan.ScanWindowFunction;
 import io.gpufn.catalyst.scan.WindowArgument;
+import io.gpufn.catalyst.table.BuildBeforeOverwrite;
 import io.gpufn.catalyst.table.LambdaSubqueries;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
@@ -133,7 +134,8 @@ public final class Installation {
 
     @Override
     public Rule<SparkPlan> preColumnarTransitions() {
-      return Scala.asRule(plan -> InListRewrite.apply(session, PruneFiles.apply(plan)));
+      return Scala.asRule(
+          plan -> InListRewrite.apply(session, PruneFiles.apply(BuildBeforeOverwrite.apply(plan))));
     }
 
     @Override

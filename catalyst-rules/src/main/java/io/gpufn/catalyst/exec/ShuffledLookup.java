@@ -179,6 +179,6 @@ final class ShuffledLookup {
   private static SparkPlan tableSource(KernelCall call) {
     ExecSubqueryExpression subquery =
         Trees.find(ExecSubqueryExpression.class, seq(call.tableId().orElseThrow())).get(0);
-    return BuildTableExec.in(subquery.plan()).child();
+    return BuildTableExec.in(subquery.plan()).orElseThrow().child();
   }
 }

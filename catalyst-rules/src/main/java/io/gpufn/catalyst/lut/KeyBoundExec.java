@@ -23,6 +23,7 @@ import org.apache.spark.sql.execution.BaseSubqueryExec;
 import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
@@ -56,8 +57,10 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
   private static @Nullable Object bound(SharedTable table, int which, DataType type) {
     Column bounds = ((KeySet) table.get()).bounds();
     Layout layout = Layout.of(type);
-    if (bounds.size() == 0 || bounds.kind() == Kind.BYTES) {
-      return bounds.size() == 0 ? null : layout.value(bounds, which);
+    if (bounds.size() == 0) {
+      return null;
+    } else if (bounds.kind() == Kind.BYTES) {
+      return asciiBound((byte[]) bounds.data(), bounds.start(which), bounds.end(which), which);
     }
     // The set's integers may be wider than the column's.
     long greatest = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * layout.kind().width());
@@ -68,6 +71,19 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
             new long[] {Math.max(~greatest, Math.min(greatest, bounds.bits(which)))},
             null),
         0);
+  }
+
+  /**
+   * A pushed filter holds a Java string, which invalid UTF-8 does not survive, and ORC orders those
+   * by UTF-16. All agree on how any text compares with ASCII, so a bound ends at the first other
+   * byte.
+   */
+  private static @Nullable UTF8String asciiBound(byte[] bytes, int from, int to, int which) {
+    int end = from;
+    while (end < to && bytes[end] >= 0) {
+      end++;
+    }
+    return end == to || which == 0 ? UTF8String.fromBytes(bytes, from, end - from) : null;
   }
 
   @Override

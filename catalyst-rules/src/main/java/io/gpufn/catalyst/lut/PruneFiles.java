@@ -3,7 +3,6 @@ package io.gpufn.catalyst.lut;
 import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
-import io.gpufn.bridge.Types;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.lut.Lookup;
@@ -19,9 +18,11 @@ import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.DatetimeType;
-import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StringType;
 
@@ -44,7 +45,7 @@ public final class PruneFiles {
   private static FileSourceScanExec withBounds(FileSourceScanExec scan) {
     List<Expression> filters = new ArrayList<>();
     for (Expression filter : list(scan.dataFilters())) {
-      if (filter instanceof KernelCall call && isPrunable(call)) {
+      if (filter instanceof KernelCall call && isPrunable(call, scan.relation().fileFormat())) {
         Expression key = call.arguments().get(0);
         filters.add(new GreaterThanOrEqual(key, KeyBoundExec.bound(call, 0)));
         filters.add(new LessThanOrEqual(key, KeyBoundExec.bound(call, 1)));
@@ -57,16 +58,22 @@ public final class PruneFiles {
         : (FileSourceScanExec) Trees.withField(scan, "dataFilters", seq(filters));
   }
 
-  /** Floats are left out, since Parquet's statistics ignore NaN. */
-  private static boolean isPrunable(KernelCall call) {
+  /**
+   * Only where the source's own comparison keeps every match. Parquet's statistics ignore NaN,
+   * ORC's keep times to the millisecond, and a decimal bound can overflow an older file's narrower
+   * type.
+   */
+  private static boolean isPrunable(KernelCall call, FileFormat format) {
     Expression key = call.arguments().get(0);
-    DataType type = key.dataType();
+    boolean isParquet = format instanceof ParquetFileFormat;
     return call.call().operation() == Lookup.CONTAINS
         && (key instanceof Attribute || key instanceof GetStructField)
-        && (type instanceof IntegralType
-            || type instanceof DatetimeType
-            || type instanceof StringType
-            || (type instanceof DecimalType && Types.isFixedWidth(type)));
+        && switch (key.dataType()) {
+          case IntegralType _, DateType _, StringType _ ->
+              isParquet || format instanceof OrcFileFormat;
+          case DatetimeType _ -> isParquet;
+          default -> false;
+        };
   }
 
   /**

@@ -17,9 +17,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.LongConsumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -46,6 +48,7 @@ public final class SampleRowsExec extends UnarySparkPlan {
   /** The positions that one thread works through in about a tenth of a second. */
   private static final long POSITIONS_PER_TASK = 1 << 22;
 
+  private static final int POSITIONS_PER_CHECK = 1 << 16;
   private static final int MAX_TASKS = 256;
 
   private final long k;
@@ -142,8 +145,8 @@ public final class SampleRowsExec extends UnarySparkPlan {
     if (shares[partition] > 0 && shares[partition] == sizes[partition]) {
       chosen.addRange(0, sizes[partition]);
     } else {
-      Permutation.of(sizes[partition], Hashing.random(seed, partition))
-          .forEach(0, shares[partition], chosen::addLong);
+      Permutation order = Permutation.of(sizes[partition], Hashing.random(seed, partition));
+      visit(order, 0, shares[partition], chosen::addLong);
     }
     return chosen.getLongIterator();
   }
@@ -204,8 +207,19 @@ public final class SampleRowsExec extends UnarySparkPlan {
 
   private static long[] histogram(long[] ends, long seed, long from, long to) {
     long[] counts = new long[ends.length];
-    Permutation.of(ends[ends.length - 1], seed)
-        .forEach(from, to, row -> counts[Search.countBelow(ends, ends.length, row + 1)]++);
+    Permutation order = Permutation.of(ends[ends.length - 1], seed);
+    visit(order, from, to, row -> counts[Search.countBelow(ends, ends.length, row + 1)]++);
     return counts;
+  }
+
+  /** As {@link Permutation#forEach}, but ends early if the task is cancelled. */
+  private static void visit(Permutation order, long from, long to, LongConsumer visitor) {
+    TaskContext task = TaskContext.get();
+    for (long first = from; first < to; first += POSITIONS_PER_CHECK) {
+      if (task != null) {
+        task.killTaskIfInterrupted();
+      }
+      order.forEach(first, Math.min(to, first + POSITIONS_PER_CHECK), visitor);
+    }
   }
 }

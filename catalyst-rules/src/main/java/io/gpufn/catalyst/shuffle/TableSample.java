@@ -76,8 +76,11 @@ public final class TableSample {
     } else if (!Layout.supports(table.schema())) {
       throw refusal.apply("This sample cannot carry every column of " + table.schema().toDDL());
     }
+    // Mixed, or the priorities would be the values of a column of rand() with the same seed.
     Expression priority =
-        keys.isEmpty() ? new Rand(Trees.literal(seed), false) : priority(groups, keys, seed);
+        keys.isEmpty()
+            ? new Rand(Trees.literal(Hashing.mix(seed)), false)
+            : priority(groups, keys, seed);
     List<SortOrder> order =
         Stream.concat(Stream.of(priority), keys.stream())
             .map(each -> SortKeys.order(columns.of(each), true, true))

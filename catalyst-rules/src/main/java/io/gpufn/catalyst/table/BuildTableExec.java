@@ -83,15 +83,19 @@ public final class BuildTableExec extends UnarySparkPlan {
     return (long) plan.stats().sizeInBytes().toDouble();
   }
 
-  /** The operator in a subquery's plan. */
-  public static BuildTableExec in(SparkPlan plan) {
+  /** The operator in a subquery's plan, if that builds a table. */
+  public static Optional<BuildTableExec> in(SparkPlan plan) {
     return switch (plan) {
-      case BuildTableExec build -> build;
+      case BuildTableExec build -> Optional.of(build);
       case AdaptiveSparkPlanExec adaptive -> in(adaptive.executedPlan());
       case QueryStageExec stage -> in(stage.plan());
       case BaseSubqueryExec subquery -> in(subquery.child());
-      default -> in(plan.children().head());
+      default -> plan.children().isEmpty() ? Optional.empty() : in(plan.children().head());
     };
+  }
+
+  LogicalPlan source() {
+    return source.plan;
   }
 
   @Override

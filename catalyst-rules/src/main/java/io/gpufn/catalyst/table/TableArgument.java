@@ -68,8 +68,11 @@ public final class TableArgument {
     boolean known =
         !plain(written)
             .containsAnyPattern(
-                Trees.patterns(
-                    "CURRENT_LIKE", "PLAN_EXPRESSION", "VARIABLE_REFERENCE", "WITH_EXPRESSION"));
+                seq(
+                    TreePattern.CURRENT_LIKE(),
+                    TreePattern.PLAN_EXPRESSION(),
+                    TreePattern.VARIABLE_REFERENCE(),
+                    TreePattern.WITH_EXPRESSION()));
     LogicalPlan oneRow = Trees.project(seq(Trees.alias(written, name)), new OneRowRelation());
     return new TableArgument(written, oneRow, known);
   }

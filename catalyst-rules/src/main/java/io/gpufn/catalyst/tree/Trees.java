@@ -86,14 +86,6 @@ public final class Trees {
     return operator.makeCopy(fields);
   }
 
-  /** Those of these patterns that this version of Spark has. */
-  public static Seq<Enumeration.Value> patterns(String... names) {
-    return seq(
-        list(TreePattern.values().toList()).stream()
-            .filter(pattern -> List.of(names).contains(pattern.toString()))
-            .toList());
-  }
-
   public static LogicalPlan noRows(Seq<Attribute> columns) {
     return LocalRelation$.MODULE$.fromExternalRows(columns, seq());
   }

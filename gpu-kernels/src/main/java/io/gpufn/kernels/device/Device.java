@@ -175,7 +175,7 @@ public final class Device {
     try (Arena arena = Arena.ofConfined()) {
       Pointer ptx = Pointer.to(arena.allocateFrom(function.ptx()).asByteBuffer());
       check(
-          JCudaDriver.cuModuleLoadDataEx(module, ptx, 0, new int[0], Pointer.to(new int[0])),
+          JCudaDriver.cuModuleLoadDataEx(module, ptx, 0, new int[0], new Pointer()),
           "load " + function);
     }
     CUfunction loaded = new CUfunction();

@@ -165,8 +165,10 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
             Limits.MAX_SAMPLE_SIZE,
             validity);
     DeviceColumn values = DeviceColumns.flat(scope, Kind.LONG, offsets.total(), false);
+    // A long row among short ones still gets a warp.
+    int forLongest = DeviceColumns.threadsPerRow(offsets.longest(), 1, 16 * VALUES_PER_THREAD);
     if (excluding) {
-      int team = DeviceColumns.threadsPerRow(offsets.total(), rows, 4);
+      int team = Math.max(DeviceColumns.threadsPerRow(offsets.total(), rows, 4), forLongest);
       scope.forEach(
           EXCLUDING,
           (long) rows * team,
@@ -179,8 +181,6 @@ public record ShuffleSample(long k, boolean keyed, boolean excluding) implements
           values.data());
     } else {
       int mean = offsets.total() / Math.max(rows, 1);
-      // A long row among short ones still gets a warp.
-      int forLongest = DeviceColumns.threadsPerRow(offsets.longest(), 1, 16 * VALUES_PER_THREAD);
       int team = Integer.highestOneBit(Math.max(mean / VALUES_PER_THREAD, forLongest));
       int blocks = DeviceScope.blocks((long) rows * team);
       int log2Team = Integer.numberOfTrailingZeros(team);
