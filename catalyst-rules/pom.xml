@@ -21,4 +21,31 @@
       <artifactId>spark-sql_2.13</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <!-- javac reads src/stubs in place of Spark's class, and writes nothing for it. -->
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.sourceDirectory}</root>
+                <root>${project.basedir}/src/stubs/java</root>
+              </compileSourceRoots>
+              <excludes>
+                <exclude>org/apache/**</exclude>
+              </excludes>
+              <implicit>none</implicit>
+              <compilerArgs combine.children="append">
+                <arg>-Xprefer:source</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

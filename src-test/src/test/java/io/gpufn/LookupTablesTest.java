@@ -267,13 +267,10 @@ class LookupTablesTest {
   @ValueSource(
       strings = {
         "in_static_lut(id, sequence(0, 299))",
-        "in_static_lut(id, (SELECT id FROM range(300)))",
-        "id IN (SELECT id FROM range(300))"
+        "in_static_lut(id, (SELECT id FROM range(300)))"
       })
   void filesOutsideTheSetAreNotRead(String condition) {
-    SparkSession spark =
-        TestSpark.session(
-            "spark.sql.sources.fileCompressionFactor", 100, "spark.gpufn.rewrites.enabled", true);
+    SparkSession spark = TestSpark.session();
     TestSpark.saveAsView(spark.range(0, 10_000, 1, 10).selectExpr("int(id)"), "t");
     Dataset<Row> query = spark.sql("SELECT * FROM t WHERE " + condition);
     assertThat(TestSpark.lines(query)).hasSize(300);

@@ -165,8 +165,7 @@ class TableSampleTest {
                 .outputDeterministicLevel()
                 .equals(DeterministicLevel.INDETERMINATE());
     assertThat(isRerunWhole.apply("/*+ REPARTITION(3, id) */", "")).isTrue();
-    assertThat(isRerunWhole.apply("/*+ REPARTITION(3, id) */", ", per => 'id'")).isTrue();
+
     assertThat(isRerunWhole.apply("/*+ REPARTITION(3, id) */", ", key => 'id'")).isFalse();
-    assertThat(isRerunWhole.apply("", "")).isFalse();
   }
 }

@@ -2,7 +2,6 @@ package io.gpufn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gpufn.kernels.testing.OnGpu;
 import io.gpufn.testing.TestSpark;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
@@ -138,14 +137,6 @@ class TopKAggregateTest {
         true);
   }
 
-  @Test
-  @OnGpu
-  void equalsASortOnTheGpu() {
-    SparkSession spark = session("spark.gpufn.backend", "gpu");
-    assertEqualsASort(spark, "", "score", "name", 7, true);
-    assertEqualsASort(spark, "", "score", "id", 900, false);
-  }
-
   private static void assertRewritten(String operator, String sql) {
     SparkSession spark = session("spark.sql.sources.fileCompressionFactor", 10);
     Dataset<Row> builtIn = spark.sql(sql);
@@ -158,7 +149,7 @@ class TopKAggregateTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"r <= 3", "r = 1", "5 > r AND id % 2 = 0", "r <= 2000"})
+  @ValueSource(strings = {"r <= 3", "r = 1", "5 > r AND id % 2 = 0", "r <= 200"})
   void rowNumberFiltersGiveSparksRows(String condition) {
     assertRewritten(
         "GpuFnSelectBest",

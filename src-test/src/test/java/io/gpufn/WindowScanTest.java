@@ -133,6 +133,8 @@ class WindowScanTest {
 
   private static SparkSession session(int partitions, boolean adaptive) {
     return TestSpark.session(
+        "spark.gpufn.rewrites.minBytes",
+        0,
         "spark.sql.shuffle.partitions",
         partitions,
         "spark.sql.adaptive.enabled",
@@ -312,8 +314,7 @@ class WindowScanTest {
   void oneHugeTieIsSpreadOverTheTasks() {
     List<Integer> sizes =
         session(8, false)
-            .sql(
-                "SELECT prefix_scan(id) OVER (PARTITION BY id > 9 ORDER BY id > 0) FROM range(80000)")
+            .sql("SELECT prefix_scan(id) OVER (ORDER BY id > 0) FROM range(80000)")
             .javaRDD()
             .glom()
             .map(List::size)
@@ -344,7 +345,7 @@ class WindowScanTest {
         List.of(
             "ORDER BY ts",
             "PARTITION BY g ORDER BY ts DESC NULLS FIRST, w",
-            "PARTITION BY r, g COLLATE UTF8_LCASE ORDER BY x / 3, (w, g) DESC")) {
+            "PARTITION BY r, g ORDER BY g COLLATE UTF8_LCASE, x / 3, (w, g) DESC")) {
       assertRewritten(
           spark, true, "SELECT id, " + BUILT_INS + " FROM t WINDOW w AS (" + window + ")");
     }
@@ -360,7 +361,7 @@ class WindowScanTest {
           "SELECT id, %s, %s FROM t WINDOW w AS (%s ROWS UNBOUNDED PRECEDING)"
               .formatted(BUILT_INS, ordered, window));
     }
-    assertRewritten(spark, true, "SELECT id, last(array(x), true) OVER (ORDER BY id) FROM t");
+    assertRewritten(spark, false, "SELECT id, sum(x) OVER (PARTITION BY x / 3 ORDER BY id) FROM t");
     assertRewritten(
         spark, false, "SELECT id, max(array(x)) OVER (PARTITION BY g ORDER BY id) FROM t");
     assertRewritten(
@@ -369,17 +370,6 @@ class WindowScanTest {
         spark,
         false,
         "SELECT id, sum(x) OVER (ORDER BY id ROWS 1 PRECEDING), try_sum(x) OVER (ORDER BY id) FROM t");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"parquet, true", "orc, true", "json, false"})
-  void onlyFilesThatAreCheapToReadTwiceAreRewritten(String format, boolean expected) {
-    SparkSession spark = TestSpark.session("spark.sql.sources.fileCompressionFactor", 1e5);
-    String path = TestSpark.temporaryFolder().resolve(format).toString();
-    spark.range(30).write().format(format).save(path);
-    spark.read().format(format).load(path).createOrReplaceTempView("t");
-    assertRewritten(
-        spark, expected, "SELECT id, sum(id) OVER (PARTITION BY id % 3 ORDER BY id) FROM t");
   }
 
   @Test

@@ -5,12 +5,15 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 import io.gpufn.catalyst.exec.PlaceCalls;
 import io.gpufn.catalyst.function.SqlFunction;
 import io.gpufn.catalyst.function.SqlTableFunction;
-import io.gpufn.catalyst.lut.InListRewrite;
+import io.gpufn.catalyst.lut.JoinRewrite;
+import io.gpufn.catalyst.lut.LookupJoinExec;
 import io.gpufn.catalyst.lut.PruneFiles;
 import io.gpufn.catalyst.scan.ScanWindowFunction;
 import io.gpufn.catalyst.scan.WindowArgument;
-import io.gpufn.catalyst.table.BuildBeforeOverwrite;
+import io.gpufn.catalyst.scan.WindowRewrite;
 import io.gpufn.catalyst.table.LambdaSubqueries;
+import io.gpufn.catalyst.table.TableSubqueries;
+import io.gpufn.catalyst.topk.TopKRewrites;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
 import java.util.List;
@@ -20,6 +23,7 @@ import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.classic.SparkSession;
@@ -59,6 +63,9 @@ public final class Installation {
     extensions.injectPostHocResolutionRule(session -> LambdaSubqueries.unveiling());
     extensions.injectPostHocResolutionRule(session -> Scala.asRule(ScanWindowFunction::check));
     extensions.injectPlannerStrategy(session -> new Planning());
+    extensions.injectQueryStagePrepRule(session ->
+        Scala.asRule(plan -> UseBlockExchanges.apply((SparkSession) session, plan, true)));
+    extensions.injectQueryStageOptimizerRule(_ -> Scala.asRule(TableSubqueries::finishFirst));
     extensions.injectColumnar(session -> new Placing((SparkSession) session));
     // The optimizer's last batch has no hook but the session's list of extra rules. Spark asks for
     // our other rules before it reads that list, for each query.
@@ -119,9 +126,12 @@ public final class Installation {
   private static final class Planning extends SparkStrategy {
     @Override
     public Seq<SparkPlan> apply(LogicalPlan plan) {
-      return plan instanceof UnaryLogicalPlan ours
-          ? seq(List.of(ours.plan(planLater(ours.child()))))
-          : seq();
+      return seq(
+          switch (plan) {
+            case UnaryLogicalPlan ours -> List.of(ours.plan(planLater(ours.child())));
+            case Join join -> JoinRewrite.plan(SparkSession.active(), join).stream().toList();
+            default -> List.<SparkPlan>of();
+          });
     }
   }
 
@@ -132,10 +142,19 @@ public final class Installation {
       this.session = session;
     }
 
+    /** Under adaptive execution this sees one stage, about which Spark has decided everything. */
     @Override
     public Rule<SparkPlan> preColumnarTransitions() {
-      return Scala.asRule(
-          plan -> InListRewrite.apply(session, PruneFiles.apply(BuildBeforeOverwrite.apply(plan))));
+      return Scala.asRule(plan -> {
+        SparkPlan result = TableSubqueries.finishBeforeOverwrite(TableSubqueries.detach(plan));
+        result = UseBlockExchanges.apply(session, LookupJoinExec.toCalls(result), false);
+        if (Rewrites.areOn(session)) {
+          result =
+              result.transformUp(
+                  Scala.rule(operator -> TopKRewrites.apply(WindowRewrite.apply(operator))));
+        }
+        return PruneFiles.apply(result);
+      });
     }
 
     @Override

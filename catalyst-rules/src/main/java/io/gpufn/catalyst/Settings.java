@@ -30,11 +30,18 @@ public final class Settings {
   public static final Setting<Boolean> REWRITES =
       new Setting<>(
           "spark.gpufn.rewrites.enabled",
-          "false",
+          "true",
           "`true` or `false`",
-          "Whether built-in SQL runs on gpufn's operators where they are faster. Some"
-              + " [rewrites are not safe](functions.md#rewrites-of-built-in-sql).",
+          "Whether [built-in SQL](functions.md#rewrites-of-built-in-sql) runs on gpufn's operators where they are faster.",
           text -> BooleanUtils.toBoolean(text.toLowerCase(Locale.ROOT), "true", "false"));
+
+  public static final Setting<Long> MIN_REWRITE_BYTES =
+      new Setting<>(
+          "spark.gpufn.rewrites.minBytes",
+          "4m",
+          "a size such as `64m`",
+          "The smallest input, by Spark's estimate, whose joins and windows are rewritten.",
+          JavaUtils::byteStringAsBytes);
 
   public static final Setting<OptionalLong> MAX_BROADCAST_BYTES =
       new Setting<>(
@@ -48,7 +55,8 @@ public final class Settings {
                   ? OptionalLong.empty()
                   : OptionalLong.of(JavaUtils.byteStringAsBytes(text)));
 
-  public static final List<Setting<?>> ALL = List.of(BACKEND, REWRITES, MAX_BROADCAST_BYTES);
+  public static final List<Setting<?>> ALL =
+      List.of(BACKEND, REWRITES, MIN_REWRITE_BYTES, MAX_BROADCAST_BYTES);
 
   private Settings() {}
 

@@ -16,10 +16,22 @@ public final class Limits {
   public static final int MAX_DENSE_DEPTH = MAX_VALUE_BYTES / Float.BYTES;
   public static final int MAX_SAMPLE_SIZE = MAX_VALUE_BYTES / Long.BYTES;
 
+  /**
+   * The most that values may grow to when several rows of them are copied or generated together.
+   */
+  public static final int MAX_BATCH_BYTES = 16 << 20;
+
   /** The longest array that every JVM allocates. */
   public static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 16;
 
   private Limits() {}
+
+  /** Asks for the batch to be split if it has grown past {@link #MAX_BATCH_BYTES}, and can be. */
+  public static void requireSmallBatch(long bytes, int rows) {
+    if (bytes > MAX_BATCH_BYTES && rows > 1) {
+      throw new BatchTooLargeException("the batch's values would not fit in memory together");
+    }
+  }
 
   /**
    * Refuses a row that is too large once each of its innermost values has grown to this size.
@@ -33,10 +45,8 @@ public final class Limits {
     }
     if (values.size() * bytesPerValue > MAX_VALUE_BYTES) {
       requireRowsFit(argument, column, bytesPerValue);
-      if (column.size() > 1 && values.size() * bytesPerValue > Integer.MAX_VALUE / 4) {
-        throw new BatchTooLargeException("the batch's results would not fit in memory together");
-      }
     }
+    requireSmallBatch(values.size() * bytesPerValue, column.size());
   }
 
   private static void requireRowsFit(String argument, Column column, long bytesPerValue) {

@@ -68,8 +68,7 @@ public final class Errors {
         "40000",
         "`"
             + function
-            + "` reads its input twice, and the input, which is not deterministic, had to be"
-            + " computed again in between. Run the query again, or checkpoint the input.");
+            + "`: the files hold other rows than their footers did when they were counted. Run the query again.");
   }
 
   static GpuFnException tableClosed() {

@@ -1,5 +1,6 @@
 package io.gpufn.bridge;
 
+import io.gpufn.kernels.Limits;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
@@ -286,7 +287,11 @@ public final class Layout implements Serializable {
     return form == Form.NUMBER;
   }
 
-  /** A copy of a vector's first rows, or the column itself if the vector is a view of one. */
+  /**
+   * A copy of a vector's first rows, or the column itself if the vector is a view of one.
+   *
+   * @throws BatchTooLargeException if the copy would be large, as a dictionary's values can make it
+   */
   public Column column(ColumnVector vector, int rows) {
     if (vector instanceof ColumnAsVector view && view.column().size() == rows) {
       return view.column();
@@ -294,7 +299,16 @@ public final class Layout implements Serializable {
     // Other vectors may refuse to read a NULL's value.
     Column whole =
         vector instanceof WritableColumnVector spark ? Vectors.inBulk(this, spark, rows) : null;
-    return whole != null ? whole : column(new ColumnarArray(vector, 0, rows), rows);
+    if (whole != null) {
+      return whole;
+    }
+    ColumnarArray values = new ColumnarArray(vector, 0, rows);
+    ColumnBuilder builder = newBuilder(rows);
+    for (int row = 0; row < rows; row++) {
+      append(builder, values, row);
+      Limits.requireSmallBatch(builder.bytes(), rows);
+    }
+    return builder.build();
   }
 
   private Column column(ArrayData values, int size) {

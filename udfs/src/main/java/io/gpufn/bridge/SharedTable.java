@@ -82,11 +82,15 @@ public final class SharedTable implements Serializable {
     return id < 0 && id != NO_ID;
   }
 
-  /** The table with this {@link #id}, on the driver or an executor. */
-  public static SharedTable find(String function, long id) {
+  public static void requireFits(String function, long id) {
     if (isTooLarge(id)) {
       throw Errors.tableTooLarge(function, -1 - id);
     }
+  }
+
+  /** The table with this {@link #id}, on the driver or an executor. */
+  public static SharedTable find(String function, long id) {
+    requireFits(function, id);
     byte[] reference = Blocks.first(referenceBlock(id), BYTES).orElseThrow(Errors::tableClosed);
     if (!SparkEnv.get().blockManager().getStatus(referenceBlock(id)).isDefined()) {
       store(id, reference, false);
@@ -107,6 +111,11 @@ public final class SharedTable implements Serializable {
   /** The id of a table made by {@link #broadcast}. */
   public long id() {
     return Objects.requireNonNull(broadcast).id();
+  }
+
+  /** The broadcast of a table made by {@link #broadcast}. */
+  public Broadcast<?> asBroadcast() {
+    return Objects.requireNonNull(broadcast);
   }
 
   public Table get() {

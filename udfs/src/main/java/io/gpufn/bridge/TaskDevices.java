@@ -35,7 +35,7 @@ public final class TaskDevices {
     }
     Device.Lease lease = LEASES.get(task.taskAttemptId());
     if (lease == null) {
-      lease = device.lease();
+      lease = device.lease(task::killTaskIfInterrupted);
       LEASES.put(task.taskAttemptId(), lease);
       task.addTaskCompletionListener(
           (TaskCompletionListener)

@@ -1,5 +1,6 @@
 package io.gpufn.bridge;
 
+import io.gpufn.kernels.Limits;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
@@ -53,6 +54,7 @@ final class Vectors {
       }
       offsets[row + 1] = offsets[row] + length;
     }
+    Limits.requireSmallBatch(offsets[rows], rows);
     return new Column(
         Kind.BYTES, rows, vector.arrayData().getBytes(0, offsets[rows]), nulls, offsets);
   }

@@ -1,6 +1,7 @@
 package io.gpufn.rows;
 
 import io.gpufn.bridge.Call;
+import io.gpufn.bridge.Cancellation;
 import io.gpufn.bridge.Errors;
 import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.SharedTable;
@@ -64,6 +65,8 @@ public final class CallRunner implements Serializable {
   /** The call's result for values in Catalyst's internal form. */
   @SuppressWarnings("ReferenceEquality") // A sentinel.
   public @Nullable Object apply(long tableId, @Nullable Object[] values) {
+    // Sources look only every few thousand rows, and one call can take a second.
+    Cancellation.check();
     try {
       Object result = form(tableId).apply(values);
       return result == RowForm.DECLINED ? onColumns(tableId, values) : result;

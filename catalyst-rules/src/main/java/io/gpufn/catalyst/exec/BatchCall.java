@@ -2,6 +2,7 @@ package io.gpufn.catalyst.exec;
 
 import io.gpufn.bridge.Call;
 import io.gpufn.catalyst.call.KernelCall;
+import io.gpufn.catalyst.columnar.ColumnEvaluator;
 import io.gpufn.kernels.Kernel;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.rows.CallRunner;

@@ -1,6 +1,7 @@
 package io.gpufn.catalyst.exec;
 
 import io.gpufn.bridge.Errors;
+import io.gpufn.catalyst.columnar.Batches;
 import io.gpufn.catalyst.tree.Rdds;
 import io.gpufn.kernels.device.Devices;
 import java.util.List;

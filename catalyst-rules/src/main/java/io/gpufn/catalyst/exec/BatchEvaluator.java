@@ -6,6 +6,7 @@ import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.Notices;
 import io.gpufn.bridge.TaskDevices;
 import io.gpufn.catalyst.call.Precomputed;
+import io.gpufn.catalyst.columnar.Batches;
 import io.gpufn.kernels.Limits;
 import io.gpufn.kernels.Operation;
 import io.gpufn.kernels.column.Column;

@@ -8,6 +8,7 @@ import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.call.Precomputed;
 import io.gpufn.catalyst.call.RapidsSwap;
 import io.gpufn.catalyst.call.RarelyEvaluated;
+import io.gpufn.catalyst.table.TableSubqueries;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import java.util.ArrayList;
@@ -110,7 +111,7 @@ public final class PlaceCalls extends Rule<SparkPlan> {
         Attribute result = Trees.attribute(call.prettyName(), call.dataType(), true);
         hoisted.add(call);
         generated.addAll(List.of(computed, result));
-        replacements.put(call, new Precomputed(computed, result, call));
+        replacements.put(call, new Precomputed(computed, result, TableSubqueries.again(call)));
       }
     }
     if (chosen == null) {

@@ -3,6 +3,8 @@ package io.gpufn.catalyst.exec;
 import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.first;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
@@ -11,19 +13,18 @@ import io.gpufn.bridge.SharedTable;
 import io.gpufn.calls.lut.LookupCalls;
 import io.gpufn.catalyst.call.KernelCall;
 import io.gpufn.catalyst.call.Precomputed;
-import io.gpufn.catalyst.table.BuildTableExec;
+import io.gpufn.catalyst.table.TableExchangeExec;
+import io.gpufn.catalyst.table.TableIdExec;
 import io.gpufn.catalyst.tree.Rdds;
 import io.gpufn.catalyst.tree.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -31,23 +32,24 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.ExecSubqueryExpression;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import scala.collection.immutable.Seq;
 
 /**
  * Computes lookups as Spark's shuffled join, for tables that turn out too large to broadcast. The
  * rows then go back to their partitions in their order, since the plan above relies on both.
+ *
+ * <p>These shuffles are stages of the query's job, but not of its plan: the table's size is known
+ * only once it has been built, and adaptive execution accepts no new plan that has more shuffles.
  */
 final class ShuffledLookup {
   private static final String PARTITION = "partition";
   private static final String POSITION = "position";
-
-  private static final int PARTITIONING_SEED = 42;
+  private static final String VALUES = "values";
 
   private ShuffledLookup() {}
 
@@ -81,7 +83,9 @@ final class ShuffledLookup {
       schema =
           schema.add("computed" + i, DataTypes.BooleanType).add("key" + i, keys.get(i).dataType());
     }
-    SparkSession session = operator.session();
+    // Adaptive execution would run the join's shuffles now, in jobs of their own.
+    SparkSession session = operator.session().cloneSession();
+    session.conf().set(SQLConf.ADAPTIVE_EXECUTION_ENABLED().key(), false);
     Dataset<Row> joined =
         session.internalCreateDataFrame(
             withKeys(input, keys, operator.counts().get(CallMetrics.JOIN_ROWS)), schema, false);
@@ -95,7 +99,7 @@ final class ShuffledLookup {
       }
     }
     return joined
-        .repartition(input.getNumPartitions(), col(PARTITION))
+        .repartitionById(input.getNumPartitions(), col(PARTITION))
         .sortWithinPartitions(POSITION)
         .select(output.toArray(Column[]::new))
         .queryExecution()
@@ -105,17 +109,16 @@ final class ShuffledLookup {
   /** Appends each row's place and keys. A key that fails is left to {@link Precomputed}. */
   private static RDD<InternalRow> withKeys(
       RDD<InternalRow> input, List<Expression> keys, SQLMetric count) {
-    int partitions = input.getNumPartitions();
+
     return Rdds.mapPartitions(
         input,
         InternalRow.class,
         (partition, rows) -> {
-          int address = addressOf(partition, partitions);
           AtomicLong position = new AtomicLong();
           return rows.map(row -> {
             count.add(1);
             Object[] more = new Object[2 + 2 * keys.size()];
-            more[0] = address;
+            more[0] = partition;
             more[1] = position.getAndIncrement();
             for (int i = 0; i < keys.size(); i++) {
               try {
@@ -130,55 +133,51 @@ final class ShuffledLookup {
         });
   }
 
-  /** A value that Spark's hash partitioning sends to this partition. */
-  private static int addressOf(int partition, int partitions) {
-    return IntStream.iterate(0, value -> value + 1)
-        .filter(value ->
-            Math.floorMod(Murmur3_x86_32.hashInt(value, PARTITIONING_SEED), partitions)
-                == partition)
-        .findFirst()
-        .orElseThrow();
-  }
-
   private static Dataset<Row> join(
       SparkSession session, Dataset<Row> rows, KernelCall call, int index) {
-    SparkPlan source = tableSource(call);
+    ExecSubqueryExpression subquery =
+        Trees.find(ExecSubqueryExpression.class, seq(call.tableId().orElseThrow())).get(0);
+    TableExchangeExec table = TableIdExec.in(subquery.plan()).orElseThrow().exchange();
     Dataset<Row> entries =
-        session.internalCreateDataFrame(source.execute(), source.schema(), false);
+        session.internalCreateDataFrame(table.child().execute(), table.schema(), false);
     Column key = col("key" + index);
     Column member = col("member" + index);
     Column result;
-    if (source.output().size() == 1) {
-      entries = entries.toDF("member" + index);
-      boolean hasNull = !entries.where(member.isNull()).isEmpty();
-      result = when(member.isNotNull(), true).when(key.isNotNull().and(lit(!hasNull)), false);
-      entries = entries.distinct();
+    if (table.output().size() == 1) {
+      entries = entries.toDF("member" + index).distinct();
+      result =
+          when(member.isNotNull(), true)
+              .when(key.isNotNull().and(lit(!table.result().hasNull())), false);
     } else {
       result = col("value" + index);
       entries =
-          entries
-              .toDF("member" + index, "value" + index)
-              .where(member.isNotNull())
-              .groupBy(member, result)
-              .count();
-      for (Row conflict : entries.groupBy(member).count().where("count > 1").takeAsList(1)) {
-        DataType type = source.output().head().dataType();
-        throw LookupCalls.conflict(
-            type,
-            Layout.of(type)
-                .single(
-                    CatalystTypeConverters.createToCatalystConverter(type).apply(conflict.get(0))));
-      }
-      entries = entries.drop("count");
+          withoutConflicts(
+              session,
+              entries
+                  .toDF("member" + index, "value" + index)
+                  .where(member.isNotNull())
+                  .distinct()
+                  .groupBy(member)
+                  .agg(first(result).as("value" + index), count(lit(1)).as(VALUES)));
     }
     return rows.join(entries.hint("merge"), key.equalTo(member), "left")
         .withColumn("result" + index, result);
   }
 
-  /** The rows that the call's table would have been built from. */
-  private static SparkPlan tableSource(KernelCall call) {
-    ExecSubqueryExpression subquery =
-        Trees.find(ExecSubqueryExpression.class, seq(call.tableId().orElseThrow())).get(0);
-    return BuildTableExec.in(subquery.plan()).orElseThrow().child();
+  /** Takes rows of a key, a value and how many values the key has, and refuses more than one. */
+  private static Dataset<Row> withoutConflicts(SparkSession session, Dataset<Row> counted) {
+    DataType type = counted.schema().apply(0).dataType();
+    RDD<InternalRow> checked =
+        Rdds.mapPartitions(
+            counted.queryExecution().toRdd(),
+            InternalRow.class,
+            (_, entries) ->
+                entries.map(entry -> {
+                  if (entry.getLong(2) > 1) {
+                    throw LookupCalls.conflict(type, Layout.of(type).single(entry.get(0, type)));
+                  }
+                  return entry;
+                }));
+    return session.internalCreateDataFrame(checked, counted.schema(), false).drop(VALUES);
   }
 }

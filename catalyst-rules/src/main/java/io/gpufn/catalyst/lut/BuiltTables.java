@@ -1,13 +1,13 @@
 package io.gpufn.catalyst.lut;
 
-import io.gpufn.bridge.Errors;
 import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.SharedTable;
-import io.gpufn.catalyst.table.BuildTableExec;
-import io.gpufn.kernels.Table;
-import org.apache.spark.SparkContext;
+import io.gpufn.catalyst.table.BuildTable;
+import io.gpufn.catalyst.table.TableIdExec;
+import java.util.Objects;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.types.DataType;
@@ -32,20 +32,21 @@ public final class BuiltTables {
               + schema.toDDL());
     }
     QueryExecution query = rows.queryExecution();
-    SparkContext context = query.sparkSession().sparkContext();
+    QueryExecution build =
+        query
+            .sparkSession()
+            .sessionState()
+            .executePlan(
+                BuildTable.of(new KeySetRecipe(key, false), query.analyzed(), false),
+                CommandExecutionMode.ALL());
     return SQLExecution.withNewExecutionId(
-        query,
+        build,
         Option.apply("StaticLut"),
         () -> {
-          long limit = BuildTableExec.broadcastLimit(context);
-          Table table =
-              new KeySetRecipe(key, false)
-                  .build(
-                      query.executedPlan(),
-                      BuildTableExec.estimatedBytes(query.optimizedPlan()),
-                      limit)
-                  .orElseThrow(() -> Errors.tableTooLarge("StaticLut", limit));
-          return SharedTable.broadcast(context, table);
+          long id = build.executedPlan().executeCollect()[0].getLong(0);
+          SharedTable.requireFits("StaticLut", id);
+          return Objects.requireNonNull(
+              TableIdExec.in(build.executedPlan()).orElseThrow().exchange().result().table());
         });
   }
 }

@@ -3,81 +3,138 @@ package io.gpufn.catalyst.lut;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Layout;
-import io.gpufn.calls.lut.LookupCalls;
 import io.gpufn.catalyst.Rewrites;
+import io.gpufn.catalyst.RowLayout;
+import io.gpufn.catalyst.Settings;
 import io.gpufn.catalyst.call.JoinKeys;
-import io.gpufn.catalyst.call.KernelCall;
-import io.gpufn.catalyst.table.BuildTable;
-import io.gpufn.catalyst.table.BuildTableExec;
+import io.gpufn.catalyst.table.TableExchangeExec;
+import io.gpufn.catalyst.tree.Scans;
 import io.gpufn.catalyst.tree.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
-import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
 import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.PlanLater;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.types.IntegralType;
 
 /**
- * Replaces semi, anti and existence equi-joins by lookups. By now Spark has turned IN, NOT IN and
+ * Plans semi, anti and existence equi-joins as lookups. By now Spark has turned IN, NOT IN and
  * EXISTS subqueries into such joins, with a condition that spells out their treatment of NULLs.
  */
 public final class JoinRewrite {
-  /** Below this, either way takes about as long as starting its jobs. */
-  private static final long MIN_PROBE_BYTES = 2 << 20;
 
   private JoinRewrite() {}
 
-  public static LogicalPlan apply(SparkSession session, LogicalPlan plan) {
-    return Trees.rewrite(
-        plan,
-        TreePattern.JOIN(),
-        operator ->
-            operator instanceof Join join && isWorthIt(session, join)
-                ? rewrite(join).orElse(join)
-                : operator);
+  /**
+   * A condition that only compares keys with members.
+   *
+   * @param unknownMatches whether a comparison with NULL counts as a match, as for NOT IN
+   */
+  private record Equality(
+      List<Expression> keys, List<Expression> members, boolean unknownMatches) {}
+
+  public static Optional<SparkPlan> plan(SparkSession session, Join join) {
+    Optional<SparkPlan> started =
+        Optional.of(join.right())
+            .filter(LogicalQueryStage.class::isInstance)
+            .map(stage -> ((LogicalQueryStage) stage).physicalPlan())
+            .filter(stage -> TableExchangeExec.readBy(stage).isPresent());
+    if (started.isEmpty() && !isLookup(session, join)) {
+      return Optional.empty();
+    }
+    Equality equality = equality(join).orElseThrow();
+    Function<SparkPlan, LookupJoinExec> with =
+        table ->
+            new LookupJoinExec(
+                whole(equality.keys),
+                join.joinType(),
+                equality.unknownMatches,
+                new PlanLater(join.left()),
+                table);
+    if (!(started.orElse(null) instanceof QueryStageExec stage && stage.isMaterialized())) {
+      return Optional.of(
+          with.apply(
+              started.isPresent() ? new PlanLater(join.right()) : table(equality, join.right())));
+    }
+    // Spark discards a plan that has a broadcast stage under any join but its own, so this is a
+    // call
+    // at once. Like Spark's join, it leaves the other side unread if no row can pass.
+    boolean matchesAll =
+        equality.unknownMatches && TableExchangeExec.readBy(stage).orElseThrow().result().hasNull();
+    return Optional.of(
+        matchesAll && join.joinType() instanceof LeftAnti$
+            ? new PlanLater(Trees.noRows(join.output()))
+            : with.apply(stage).asCall());
+  }
+
+  private static SparkPlan table(Equality equality, LogicalPlan rows) {
+    Alias member = Trees.alias(whole(equality.members), "member");
+    SparkPlan table =
+        TableExchangeExec.of(
+            new KeySetRecipe(member.dataType(), false),
+            new ProjectExec(seq(member), new PlanLater(rows)),
+            rows);
+    // Adaptive execution then takes its stages, and their statistics, for that side of the join.
+    table.setLogicalLink(rows);
+    return table;
+  }
+
+  private static boolean isLookup(SparkSession session, Join join) {
+    return RowLayout.of(join)
+        .filter(layout ->
+            layout.decideOnce(() ->
+                equality(join).isPresent()
+                    && isWorthIt(session, join)
+                    && keeps(layout, session, join)))
+        .isPresent();
   }
 
   private static boolean isWorthIt(SparkSession session, Join join) {
-    JoinType type = join.joinType();
-    if (!(type instanceof LeftSemi$ || type instanceof LeftAnti$ || type instanceof ExistenceJoin)
-        || join.condition().isEmpty()
-        || !join.hint().isEmpty()
-        || join.isStreaming()
-        || !join.right().deterministic()
-        // Spark prunes partitions with the join's own broadcast.
-        || join.containsAnyPattern(
-            seq(TreePattern.OUTER_REFERENCE(), TreePattern.DYNAMIC_PRUNING_SUBQUERY()))
-        || !Rewrites.areOn(session)) {
-      return false;
-    }
-    long probes = BuildTableExec.estimatedBytes(join.left());
-    long members = BuildTableExec.estimatedBytes(join.right());
-    return probes >= Math.max(members, MIN_PROBE_BYTES)
-        && members <= BuildTableExec.broadcastLimit(session.sparkContext());
+    long members = Trees.estimatedBytes(join.right());
+    return join.hint().isEmpty()
+        && Trees.estimatedBytes(join.left()) >= Math.max(members, Settings.MIN_REWRITE_BYTES.get())
+        && members <= TableExchangeExec.broadcastLimit(session.sparkContext());
   }
 
-  private static Optional<LogicalPlan> rewrite(Join join) {
+  /** A lookup leaves the rows where they are, as only a broadcast join does. */
+  private static boolean keeps(RowLayout layout, SparkSession session, Join join) {
+    boolean scans = Scans.sourceOf(join.left()).children().isEmpty();
+    return (!layout.isSeen() && join.conf().autoBroadcastJoinThreshold() >= 0)
+        || (scans
+            && session.sessionState().planner().JoinSelection().apply(join).head()
+                instanceof BroadcastHashJoinExec);
+  }
+
+  private static Optional<Equality> equality(Join join) {
+    JoinType type = join.joinType();
+    if (!(type instanceof LeftSemi$ || type instanceof LeftAnti$ || type instanceof ExistenceJoin)
+        || join.condition().isEmpty()) {
+      return Optional.empty();
+    }
     Expression condition = join.condition().get();
-    // NOT IN counts an unknown comparison as a match.
     boolean unknownMatches =
         condition instanceof Or or
             && or.right() instanceof IsNull unknown
@@ -89,46 +146,21 @@ public final class JoinRewrite {
     for (Expression term : terms) {
       if (!(term instanceof EqualTo equal)
           || !equal.children().forall(Rewrites::neverFails)
-          || !Layout.supports(equal.left().dataType())) {
+          || !Layout.supports(equal.left().dataType())
+          // Spark's answer to NOT IN depends on which join it picks, where equal values can differ.
+          || (unknownMatches && !Rewrites.equalsAreIdentical(equal.left().dataType()))) {
         return Optional.empty();
       }
       boolean keyFirst = JoinKeys.isOf(equal.left(), join.left());
       keys.add(keyFirst ? equal.left() : equal.right());
       members.add(keyFirst ? equal.right() : equal.left());
     }
-    if (!keys.stream().allMatch(key -> JoinKeys.isOf(key, join.left()))
-        || !members.stream().allMatch(member -> JoinKeys.isOf(member, join.right()))) {
-      return Optional.empty();
-    }
-    Expression found = lookup(keys, members, join.right());
-    if (join.joinType() instanceof LeftSemi$ && !unknownMatches) {
-      // A bare call is what file scans can prune by.
-      return Optional.of(new Filter(found, join.left()));
-    }
-    Expression matches = new Coalesce(seq(found, Trees.literal(unknownMatches)));
-    return Optional.of(
-        join.joinType() instanceof ExistenceJoin existence
-            ? Trees.extend(join.left(), List.of(Trees.aliasAs(matches, existence.exists())))
-            : new Filter(
-                join.joinType() instanceof LeftAnti$ ? new Not(matches) : matches, join.left()));
+    return Optional.of(new Equality(keys, members, unknownMatches))
+        .filter(_ -> keys.stream().allMatch(key -> JoinKeys.isOf(key, join.left())))
+        .filter(_ -> members.stream().allMatch(member -> JoinKeys.isOf(member, join.right())));
   }
 
-  private static Expression lookup(
-      List<Expression> keys, List<Expression> members, LogicalPlan rows) {
-    Expression key = whole(keys);
-    if (members.size() > 1) {
-      // Structs with NULL fields can be equal; the join's columns cannot.
-      rows =
-          new Filter(Trees.allOf(members.stream().<Expression>map(IsNotNull::new).toList()), rows);
-    }
-    Alias member = Trees.alias(whole(members), "input");
-    Expression table =
-        BuildTable.subquery(
-            new KeySetRecipe(member.dataType(), false), Trees.project(seq(member), rows));
-    return new KernelCall(LookupCalls.contains(key.dataType()), seq(key, table));
-  }
-
-  /** Lookups widen integers and normalize floats themselves, and a bare column can prune files. */
+  /** Lookups widen integers and normalize floats themselves. */
   private static Expression bare(Expression value) {
     boolean redundant =
         value instanceof KnownFloatingPointNormalized
@@ -139,10 +171,20 @@ public final class JoinRewrite {
     return redundant ? bare(value.children().head()) : value;
   }
 
+  /**
+   * Several columns as a struct, which is NULL if any is: structs with NULL fields can be equal.
+   */
   private static Expression whole(List<Expression> columns) {
+    if (columns.size() == 1) {
+      return bare(columns.get(0));
+    }
     List<Expression> fields = new ArrayList<>();
     columns.forEach(
         column -> fields.addAll(List.of(Trees.literal("k" + fields.size() / 2), column)));
-    return columns.size() == 1 ? bare(columns.get(0)) : new CreateNamedStruct(seq(fields));
+    Expression struct = new CreateNamedStruct(seq(fields));
+    return new If(
+        Trees.allOf(columns.stream().<Expression>map(IsNotNull::new).toList()),
+        struct,
+        Trees.nullOf(struct.dataType()));
   }
 }

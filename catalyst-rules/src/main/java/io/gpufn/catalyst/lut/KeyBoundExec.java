@@ -20,7 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.BaseSubqueryExec;
-import org.apache.spark.sql.execution.PlanLater;
+import org.apache.spark.sql.execution.ScalarSubquery;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -32,11 +32,11 @@ import scala.collection.immutable.Seq;
 public final class KeyBoundExec extends BaseSubqueryExec implements Node {
   private static final long serialVersionUID = 1;
 
-  private final Expression tableId;
+  private final BaseSubqueryExec tableId;
   private final int which;
   private final Attribute bound;
 
-  public KeyBoundExec(Expression tableId, int which, Attribute bound) {
+  public KeyBoundExec(BaseSubqueryExec tableId, int which, Attribute bound) {
     this.tableId = tableId;
     this.which = which;
     this.bound = bound;
@@ -49,9 +49,10 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
     if (known != null) {
       return new Literal(bound(known, which, type), type);
     }
-    return new org.apache.spark.sql.execution.ScalarSubquery(
-        new KeyBoundExec(call.tableId().orElseThrow(), which, Trees.attribute("bound", type, true)),
-        Trees.newId());
+    return call.tableId().orElseThrow() instanceof ScalarSubquery id
+        ? new ScalarSubquery(
+            new KeyBoundExec(id.plan(), which, Trees.attribute("bound", type, true)), Trees.newId())
+        : Trees.nullOf(type);
   }
 
   private static @Nullable Object bound(SharedTable table, int which, DataType type) {
@@ -98,7 +99,12 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
 
   @Override
   public SparkPlan child() {
-    return new PlanLater(Trees.noRows(seq(bound)));
+    return tableId;
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return seq(bound);
   }
 
   @Override
@@ -108,19 +114,17 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
 
   @Override
   public Seq<SparkPlan> children() {
-    return seq();
+    return seq(tableId);
   }
 
   @Override
   public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
-    return this;
+    return new KeyBoundExec((BaseSubqueryExec) children.head(), which, bound);
   }
 
   @Override
   public InternalRow[] executeCollect() {
-    prepare();
-    waitForSubqueries();
-    long id = (Long) tableId.eval(null);
+    long id = tableId.executeCollect()[0].getLong(0);
     Object value =
         SharedTable.isTooLarge(id)
             ? null

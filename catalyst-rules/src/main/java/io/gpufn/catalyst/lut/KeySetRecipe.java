@@ -2,13 +2,18 @@ package io.gpufn.catalyst.lut;
 
 import io.gpufn.bridge.Errors;
 import io.gpufn.calls.lut.LookupCalls;
+import io.gpufn.catalyst.columnar.BlockExchangeExec;
 import io.gpufn.catalyst.table.TableRecipe;
+import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.Table;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.lut.KeySet;
 import java.util.List;
-import java.util.Optional;
-import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
 
@@ -18,6 +23,8 @@ import org.apache.spark.sql.types.DataType;
  * @param packed whether the input is one row whose arrays hold the keys and values
  */
 public record KeySetRecipe(DataType keyType, boolean packed) implements TableRecipe {
+  private static final int MAX_COLLECTED_ROWS = 10_000;
+
   @Override
   public Table build(List<Column> columns) {
     List<Column> flat = packed ? columns.stream().map(Column::elements).toList() : columns;
@@ -30,11 +37,27 @@ public record KeySetRecipe(DataType keyType, boolean packed) implements TableRec
   }
 
   @Override
-  public Optional<Table> build(SparkPlan input, long estimatedBytes, long maxBytes) {
-    // These rows are on the driver already.
-    return packed || input instanceof LocalTableScanExec
-        ? TableRecipe.super.build(input, estimatedBytes, maxBytes)
-        : new DistributedBuild(keyType, input, maxBytes).run(estimatedBytes);
+  public SparkPlan stage(SparkPlan rows, LogicalPlan source, long maxBytes) {
+    return packed || isAtHand(source)
+        ? rows
+        : ShardedBuild.exchange(keyType, rows, Trees.estimatedBytes(source), maxBytes);
+  }
+
+  /** Whether the rows are on the driver already, or as good as. */
+  private static boolean isAtHand(LogicalPlan rows) {
+    LogicalPlan source = rows instanceof Project project ? project.child() : rows;
+    return source instanceof LocalRelation
+        || source instanceof OneRowRelation
+        || (source instanceof Range range && range.numElements().toDouble() <= MAX_COLLECTED_ROWS);
+  }
+
+  @Override
+  public Built build(SparkPlan input, long maxBytes) {
+    // No join could stand in for a single array.
+    return BlockExchangeExec.readBy(input)
+        .filter(ShardedBuild::isItsExchange)
+        .map(keys -> new ShardedBuild(keys, maxBytes).run())
+        .orElseGet(() -> TableRecipe.super.build(input, packed ? Long.MAX_VALUE : maxBytes));
   }
 
   @Override

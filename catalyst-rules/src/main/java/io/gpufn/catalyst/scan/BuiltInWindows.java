@@ -2,19 +2,18 @@ package io.gpufn.catalyst.scan;
 
 import static io.gpufn.catalyst.tree.Scala.seq;
 
+import io.gpufn.catalyst.Rewrites;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.scan.PrefixScan;
 import io.gpufn.kernels.scan.ScanOp;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Add;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RangeFrame$;
 import org.apache.spark.sql.catalyst.expressions.RowFrame$;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
@@ -51,12 +50,12 @@ final class BuiltInWindows {
         && bounds.upper().equals(CurrentRow$.MODULE$);
   }
 
-  /** The scan that a window expression is, or amounts to. */
+  /** The scan that a built-in window expression amounts to. */
   static Optional<ScanWindowFunction> asScan(WindowExpression window) {
-    Optional<ScanWindowFunction> ours = ScanWindowFunction.calledBy(window.windowFunction());
+
     WindowFrame frame = window.windowSpec().frameSpecification();
-    if (ours.isPresent() || !isRunning(frame)) {
-      return ours;
+    if (!isRunning(frame)) {
+      return Optional.empty();
     }
     Builder builder =
         new Builder(((SpecifiedWindowFrame) frame).frameType() instanceof RangeFrame$);
@@ -66,14 +65,15 @@ final class BuiltInWindows {
     if (!(window.windowFunction() instanceof AggregateExpression call)
         || call.isDistinct()
         || call.filter().isDefined()
-        || call.aggregateFunction().children().size() != 1) {
+        || call.aggregateFunction().children().size() != 1
+        || !Rewrites.neverFails(call.aggregateFunction().children().head())) {
       return Optional.empty();
     }
     AggregateFunction function = call.aggregateFunction();
     Expression x = function.children().head();
     String name = function.prettyName();
     return switch (function) {
-      case Count _ when x instanceof Attribute || x instanceof Literal -> {
+      case Count _ -> {
         Expression one = Trees.literal(1);
         Expression counted = x.nullable() ? new If(new IsNull(x), Trees.literal(0), one) : one;
         yield builder.scan(name, ScanOp.SUM, counted, DataTypes.LongType, false);

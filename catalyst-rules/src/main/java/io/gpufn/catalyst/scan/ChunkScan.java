@@ -113,6 +113,27 @@ final class ChunkScan {
         : Running.NONE;
   }
 
+  /**
+   * Gives each row the result of the last row that is tied with it, as a RANGE frame does.
+   *
+   * @param tieStarts the rows that differ from the one before
+   * @param lastTie the state at the end of the chunk's last tie, which may be in a later chunk
+   */
+  void shareAmongPeers(Scanned scanned, BitSet tieStarts, Running lastTie) {
+    Object last = lastTie.value();
+    boolean isNull = last == null;
+    long bits = last == null ? 0 : toBits(step, last);
+    for (int row = rows - 1; row >= 0; row--) {
+      if (tieStarts.get(row + 1)) {
+        isNull = scanned.nulls.get(row);
+        bits = scanned.bits[row];
+      } else {
+        scanned.nulls.set(row, isNull);
+        scanned.bits[row] = bits;
+      }
+    }
+  }
+
   Column results(Scanned scanned) {
     Column column = Column.fromBits(kind, rows, scanned.bits, scanned.nulls);
     return step instanceof ObjectStep objects ? objects.values(column) : column;

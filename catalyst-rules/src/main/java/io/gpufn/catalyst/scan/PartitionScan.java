@@ -1,272 +1,166 @@
 package io.gpufn.catalyst.scan;
 
-import static io.gpufn.catalyst.tree.Scala.list;
-
-import io.gpufn.bridge.Errors;
-import io.gpufn.calls.scan.ScanCalls;
-import io.gpufn.catalyst.exec.Batches;
-import io.gpufn.catalyst.exec.ColumnEvaluator;
-import io.gpufn.catalyst.sort.BlockShuffle;
-import io.gpufn.catalyst.sort.ColumnSorter;
-import io.gpufn.catalyst.tree.Rdds;
-import io.gpufn.catalyst.tree.Scala;
-import io.gpufn.kernels.Hashing;
-import io.gpufn.kernels.InvalidInputException;
+import io.gpufn.bridge.Cancellation;
+import io.gpufn.kernels.Limits;
 import io.gpufn.kernels.column.Column;
-import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.sort.RowOrder;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.apache.spark.TaskContext;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.Seq;
 
-/** What a task of {@link WindowScanExec} does with its partition. */
-final class PartitionScan implements Serializable {
-  private static final long serialVersionUID = 1;
-
-  private final List<RunningValue> values;
-  private final List<List<ColumnEvaluator>> inputs;
-  private final Batches batches;
-  private final int columns;
+/**
+ * Scans sorted chunks as they go by.
+ *
+ * <p>A chunk that fails is scanned again in halves. So an error is raised only once every row
+ * before it has been passed on, as in Spark, and a chunk whose results are too large is cut down to
+ * size.
+ */
+final class PartitionScan {
+  private final WindowScans scans;
   private final RowOrder order;
   private final int groupKeys;
-  private final int orderKeys;
+  private final int columns;
+  private final ChunkQueue chunks;
 
+  /** The state of each scan after the rows so far; empty before the first. */
+  private List<Running> states;
+
+  private @Nullable Column previous;
+
+  /** The states at the end of the tie that the rows so far ended inside; else empty. */
+  private List<Running> openTie = List.of();
+
+  /** A failure that some of a chunk's rows would not have met. */
+  private static final class ChunkFailure extends Exception {
+    private static final long serialVersionUID = 1;
+
+    ChunkFailure(RuntimeException cause) {
+      super(null, cause, false, false);
+    }
+  }
+
+  /**
+   * Prepares the scan.
+   *
+   * @param groupKeys how many of the order's keys make up the group
+   * @param columns how many fields of the chunks are passed on
+   * @param entering the states that earlier partitions leave to this one, if there are any
+   */
   PartitionScan(
-      List<ScanWindowFunction> scans,
-      Seq<Attribute> input,
+      WindowScans scans,
       RowOrder order,
       int groupKeys,
-      int orderKeys) {
-    values = scans.stream().map(ScanWindowFunction::value).toList();
-    inputs =
-        scans.stream()
-            .map(scan ->
-                list(scan.children()).stream()
-                    .map(each -> new ColumnEvaluator(each, input))
-                    .toList())
-            .toList();
-    batches = new Batches(input);
-    columns = input.size();
+      int columns,
+      scala.collection.Iterator<Column> sorted,
+      List<Running> entering) {
+    this.scans = scans;
     this.order = order;
     this.groupKeys = groupKeys;
-    this.orderKeys = orderKeys;
+    this.columns = columns;
+    chunks = new ChunkQueue(sorted);
+    states = entering;
   }
 
-  /**
-   * How a partition starts.
-   *
-   * @param group a row of the group that earlier partitions have begun, if there is one
-   * @param states that group's state in each scan
-   * @param senders who must have sent the partition's rows, if other attempts might send others
-   */
-  record Entry(@Nullable Column group, List<Running> states, @Nullable Long senders)
-      implements Serializable {
-    static final Entry FRESH = new Entry(null, List.of(), null);
-
-    Entry expecting(long expected) {
-      return new Entry(group, states, expected);
-    }
-  }
-
-  /** One summary per scan, and a hash of the task attempts that sent the rows. */
-  record Summaries(List<Summary> scans, long senders) implements Serializable {}
-
-  /** Passes each block's rows on, and returns the hash of their senders. */
-  private static long receive(
-      scala.collection.Iterator<BlockShuffle.Block> blocks, Consumer<Column> rows) {
-    long senders = 0;
-    while (blocks.hasNext()) {
-      BlockShuffle.Block block = blocks.next();
-      senders += Hashing.random(block.attempt(), 0);
-      rows.accept(block.rows());
-    }
-    return senders;
-  }
-
-  private ChunkScan prepare(RunningValue value, int scan, Column rows, BitSet groupStarts) {
-    ColumnarBatch batch = batches.toBatch(rows);
-    List<Column> arguments = inputs.get(scan).stream().map(input -> input.evaluate(batch)).toList();
-    return new ChunkScan(
-        value,
-        arguments,
-        inputs.get(scan).stream().map(ColumnEvaluator::layout).toList(),
-        groupStarts);
-  }
-
-  Summaries summarize(scala.collection.Iterator<BlockShuffle.Block> blocks) {
-    List<Summary> summaries = values.stream().map(Summary::new).toList();
-    Consumer<Column> add =
-        rows -> {
-          for (int scan = 0; scan < summaries.size(); scan++) {
-            Summary summary = summaries.get(scan);
-            ChunkScan chunk = prepare(summary.value(), scan, rows, new BitSet());
-            naming(summary.value(), () -> summary.add(chunk));
-          }
-        };
-    if (values.stream().allMatch(RunningValue::ignoresOrder)) {
-      return new Summaries(summaries, receive(blocks, add));
-    }
-    ColumnSorter sorter = new ColumnSorter(order, TaskContext.get());
-    long senders = receive(blocks, sorter::add);
-    sorter.finish();
-    Scala.asJava(sorter.chunks(0)).forEachRemaining(add);
-    return new Summaries(summaries, senders);
-  }
-
-  private ColumnSorter sort(scala.collection.Iterator<BlockShuffle.Block> blocks, Entry entry) {
-    ColumnSorter sorter = new ColumnSorter(order, TaskContext.get());
-    long senders = receive(blocks, sorter::add);
-    if (entry.senders != null && entry.senders != senders) {
-      throw Errors.inputChanged(ScanCalls.SCAN);
-    }
-    sorter.finish();
-    return sorter;
-  }
-
-  /** The states after the partition, by the plain loop. */
-  Running[] endStates(scala.collection.Iterator<BlockShuffle.Block> blocks, Entry entry) {
-    Cursor cursor = new Cursor(entry);
-    sort(blocks, entry).chunks(0).foreach(cursor::scan);
-    return cursor.states.toArray(Running[]::new);
-  }
-
-  /** The partition's rows in order, each with its results. */
-  scala.collection.Iterator<Column> run(
-      scala.collection.Iterator<BlockShuffle.Block> blocks, Entry entry) {
-    ColumnSorter sorter = sort(blocks, entry);
-    boolean peers = values.stream().anyMatch(RunningValue::peers);
-    Iterator<List<Column>> tieEnds =
-        peers && sorter.hasSpilled()
-            ? tieEnds(sorter, entry).iterator()
-            : Collections.emptyIterator();
-    Cursor cursor = new Cursor(entry);
-    scala.collection.Iterator<Column> chunks = sorter.chunks(peers ? orderKeys : 0);
-    return Rdds.iterator(() -> {
-      if (!chunks.hasNext()) {
-        sorter.close();
-        return null;
-      }
-      Column rows = chunks.next();
-      List<Column> results = cursor.scan(rows);
-      if (peers) {
-        results = sharedByPeers(rows, results, tieEnds.hasNext() ? tieEnds.next() : List.of());
-      }
-      return Column.rows(
-          rows.size(),
-          Stream.concat(rows.fields().subList(0, columns).stream(), results.stream()).toList());
-    });
-  }
-
-  /**
-   * Gives tied rows the result of the last of them.
-   *
-   * @param lastTie the results at the end of the chunk's last tie, if that may be in a later chunk
-   */
-  private List<Column> sharedByPeers(Column rows, List<Column> results, List<Column> lastTie) {
-    BitSet changes = order.changes(rows, orderKeys);
-    if (changes.cardinality() == rows.size() - 1 && lastTie.isEmpty()) {
-      return results;
-    }
-    int[] ends = new int[rows.size()];
-    for (int row = ends.length - 1, end = lastTie.isEmpty() ? row : row + 1; row >= 0; row--) {
-      ends[row] = end;
-      end = changes.get(row) ? row - 1 : end;
-    }
-    List<Column> shared = new ArrayList<>(results);
-    for (int scan = 0; scan < shared.size(); scan++) {
-      if (values.get(scan).peers()) {
-        Column own = results.get(scan);
-        shared.set(
-            scan,
-            (lastTie.isEmpty() ? own : ColumnBuilder.concat(List.of(own, lastTie.get(scan))))
-                .take(ends, ends.length));
+  /** The next rows, each with its results; null at the end. */
+  @Nullable Column next() {
+    for (Column rows; (rows = chunks.poll()) != null; ) {
+      Cancellation.check();
+      try {
+        return scan(rows);
+      } catch (ChunkFailure failure) {
+        if (rows.size() == 1) {
+          throw (RuntimeException) Objects.requireNonNull(failure.getCause());
+        }
+        chunks.push(rows.slice(rows.size() / 2, rows.size()));
+        chunks.push(rows.slice(0, rows.size() / 2));
       }
     }
-    return shared;
+    return null;
   }
 
-  /** A tie may be larger than memory, so a spilled partition is scanned once just to find these. */
-  private List<List<Column>> tieEnds(ColumnSorter sorter, Entry entry) {
-    List<List<Column>> ends = new ArrayList<>();
-    Cursor cursor = new Cursor(entry);
-    int openSince = 0;
-    for (scala.collection.Iterator<Column> chunks = sorter.chunks(0); chunks.hasNext(); ) {
-      Column rows = chunks.next();
-      boolean continues = !ends.isEmpty() && cursor.isLike(rows, orderKeys);
-      List<Column> results = cursor.scan(rows);
-      int change = order.changes(rows, orderKeys).nextSetBit(0);
-      if (continues) {
-        Collections.fill(
-            ends.subList(openSince, ends.size()),
-            at(results, (change < 0 ? rows.size() : change) - 1));
-      }
-      if (!continues || change >= 0) {
-        openSince = ends.size();
-      }
-      ends.add(at(results, rows.size() - 1));
-    }
-    return ends;
-  }
-
-  private static List<Column> at(List<Column> results, int row) {
-    return results.stream().map(result -> result.slice(row, row + 1)).toList();
-  }
-
-  /** Runs the loop, giving its errors the function's name. */
-  private static void naming(RunningValue value, Runnable loop) {
+  /** Reading chunks is not repeatable, and so stays outside of this. */
+  private static <T> T repeatable(Supplier<T> work) throws ChunkFailure {
     try {
-      loop.run();
-    } catch (InvalidInputException e) {
-      throw Errors.invalidValue(value.function(), e, value.type());
-    } catch (ArithmeticException e) {
-      throw Errors.overflow(value.function());
+      return work.get();
+    } catch (RuntimeException e) {
+      throw new ChunkFailure(e);
     }
   }
 
-  /** The running values as chunks go by. */
-  private final class Cursor {
-    private final List<Running> states;
-    private @Nullable Column previous;
-
-    Cursor(Entry entry) {
-      previous = entry.group;
-      states =
-          new ArrayList<>(
-              previous == null ? Collections.nCopies(values.size(), Running.NONE) : entry.states);
+  private Column scan(Column rows) throws ChunkFailure {
+    BitSet groupStarts = order.changes(rows, groupKeys);
+    groupStarts.set(
+        0, states.isEmpty() || (previous != null && !continues(previous, rows, groupKeys)));
+    List<ChunkScan> loops = new ArrayList<>();
+    List<ChunkScan.Scanned> scanned = new ArrayList<>();
+    for (RunningValue value : scans.values()) {
+      int scan = loops.size();
+      loops.add(repeatable(() -> scans.prepare(scan, value, rows, groupStarts)));
+      Running start = states.isEmpty() ? Running.NONE : states.get(scan);
+      scanned.add(repeatable(() -> value.naming(() -> loops.get(scan).scan(start))));
     }
-
-    /** Whether the chunk's first row equals the row before it in so many keys. */
-    boolean isLike(Column rows, int keys) {
-      return previous != null && order.compare(previous, previous.size() - 1, rows, 0, keys) == 0;
-    }
-
-    List<Column> scan(Column rows) {
-      BitSet groupStarts = order.changes(rows, groupKeys);
-      groupStarts.set(0, !isLike(rows, groupKeys));
-      previous = rows;
-      List<Column> results = new ArrayList<>();
-      for (RunningValue value : values) {
-        int scan = results.size();
-        ChunkScan chunk = prepare(value, scan, rows, groupStarts);
-        naming(
-            value,
-            () -> {
-              ChunkScan.Scanned scanned = chunk.scan(states.get(scan));
-              states.set(scan, scanned.end());
-              results.add(chunk.results(scanned));
-            });
+    List<Running> after = scanned.stream().map(ChunkScan.Scanned::end).toList();
+    List<Running> tieEnd = List.of();
+    BitSet tieStarts = new BitSet();
+    if (scans.values().stream().anyMatch(RunningValue::peers)) {
+      tieStarts = order.changes(rows, order.keys().size());
+      if (isTied(rows, chunks.peek())) {
+        tieEnd = tieStarts.isEmpty() && !openTie.isEmpty() ? openTie : lookAhead(rows, after);
       }
-      return results;
     }
+
+    List<Column> fields = new ArrayList<>(rows.firstFields(columns).fields());
+    for (RunningValue value : scans.values()) {
+      int scan = fields.size() - columns;
+      if (value.peers()) {
+        loops
+            .get(scan)
+            .shareAmongPeers(
+                scanned.get(scan), tieStarts, (tieEnd.isEmpty() ? after : tieEnd).get(scan));
+      }
+      fields.add(
+          repeatable(() -> {
+            Limits.requireSmallBatch(
+                fields.stream().skip(columns).mapToLong(Column::bytes).sum(), rows.size());
+            return value.naming(() -> loops.get(scan).results(scanned.get(scan)));
+          }));
+    }
+    states = after;
+    openTie = tieEnd;
+    previous = rows;
+    return Column.rows(rows.size(), fields);
+  }
+
+  /** The states at the end of the tie that goes on past {@code rows}. */
+  private List<Running> lookAhead(Column rows, List<Running> after) throws ChunkFailure {
+    int keys = order.keys().size();
+    scala.collection.Iterator<Column> ahead =
+        chunks.preview(
+            next -> order.compare(rows, rows.size() - 1, next, next.size() - 1, keys) == 0);
+    List<Running> reached = after;
+    while (ahead.hasNext()) {
+      Cancellation.check();
+      Column next = ahead.next();
+      if (isTied(rows, next)) {
+        int end = order.changes(next, keys).nextSetBit(0);
+        List<Running> before = reached;
+        reached =
+            repeatable(() ->
+                scans.after(end < 0 ? next : next.slice(0, end), before, RunningValue::peers));
+      }
+    }
+    return reached;
+  }
+
+  private boolean isTied(Column rows, @Nullable Column next) {
+    return next != null && continues(rows, next, order.keys().size());
+  }
+
+  /** Whether the first row of {@code next} equals the last of {@code rows} in so many keys. */
+  private boolean continues(Column rows, Column next, int keys) {
+    return order.compare(rows, rows.size() - 1, next, 0, keys) == 0;
   }
 }

@@ -1,13 +1,16 @@
 package io.gpufn.catalyst.scan;
 
-import io.gpufn.bridge.Layout;
-import io.gpufn.bridge.Types;
+import io.gpufn.bridge.Errors;
 import io.gpufn.calls.scan.ScanCalls;
+import io.gpufn.catalyst.tree.Trees;
+import io.gpufn.kernels.InvalidInputException;
 import io.gpufn.kernels.scan.PrefixScan;
-import io.gpufn.kernels.scan.ScanOp;
 import java.io.Serializable;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.expressions.Add;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.NumericEvalContext;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DecimalType;
 
 /**
  * One scan of a window.
@@ -18,16 +21,22 @@ import org.apache.spark.sql.types.DecimalType;
  */
 public record RunningValue(String function, PrefixScan scan, DataType type, boolean peers)
     implements Serializable {
-  /** Whether cutting a group would change a built-in function's result, by rounding otherwise. */
-  boolean needsWholeGroups() {
-    return scan.floating() && !function.equals(ScanCalls.SCAN);
-  }
-
-  /** Whether the value after some rows is the same in whatever order they come. */
-  boolean ignoresOrder() {
-    boolean hasEqualsThatDiffer = !Types.isFixedWidth(type) || Layout.of(type).kind().isFloating();
-    return scan.options().isEmpty()
-        && scan.op() != ScanOp.FILL
-        && (!hasEqualsThatDiffer || type instanceof DecimalType);
+  /** Runs a loop of this scan, and gives its errors the form that the function's users know. */
+  <T> T naming(Supplier<T> loop) {
+    try {
+      return loop.get();
+    } catch (InvalidInputException e) {
+      throw Errors.invalidValue(function, e, type);
+    } catch (ArithmeticException e) {
+      if (!function.equals(ScanCalls.SCAN)) {
+        // Spark's SUM fails with the error of its addition.
+        new Add(
+                Trees.literal(Long.MAX_VALUE),
+                Trees.literal(1L),
+                new NumericEvalContext(EvalMode.ANSI(), true))
+            .eval(null);
+      }
+      throw Errors.overflow(function);
+    }
   }
 }

@@ -144,10 +144,6 @@ final class Summary implements Serializable {
     }
   }
 
-  boolean isEmpty() {
-    return empty;
-  }
-
   /**
    * The state after the partition; empty if only the loop itself can tell.
    *

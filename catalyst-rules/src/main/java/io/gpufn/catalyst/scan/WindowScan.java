@@ -1,6 +1,7 @@
 package io.gpufn.catalyst.scan;
 
 import io.gpufn.catalyst.tree.Scala;
+import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -12,6 +13,9 @@ import scala.collection.immutable.Seq;
 
 /** Adds a column for each {@link ScanWindowFunction}, scanned in order within each group. */
 public final class WindowScan extends UnaryLogicalPlan {
+  /** One task scans this much in the time that spreading it would take. */
+  private static final long ONE_TASK_BYTES = 16 << 20;
+
   private final Seq<Attribute> groups;
   private final Seq<SortOrder> order;
   private final Seq<Expression> scans;
@@ -47,6 +51,17 @@ public final class WindowScan extends UnaryLogicalPlan {
 
   @Override
   public SparkPlan plan(SparkPlan plannedChild) {
-    return new WindowScanExec(groups, order, scans, results, plannedChild);
+    int ranges = conf().defaultNumShufflePartitions();
+    boolean mayCoalesce =
+        conf().adaptiveExecutionEnabled() && conf().coalesceShufflePartitionsEnabled();
+    boolean spreads =
+        groups.isEmpty()
+            && ranges > 1
+            && !(mayCoalesce && Trees.estimatedBytes(child) <= ONE_TASK_BYTES);
+    SparkPlan input =
+        spreads
+            ? SpreadScan.exchanges(order, scans, ranges, plannedChild, child.output())
+            : plannedChild;
+    return new WindowScanExec(groups, order, scans, results, spreads, input);
   }
 }

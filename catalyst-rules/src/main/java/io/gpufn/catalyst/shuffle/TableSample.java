@@ -4,8 +4,8 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Layout;
 import io.gpufn.calls.shuffle.ShuffleCalls;
+import io.gpufn.catalyst.columnar.SortKeys;
 import io.gpufn.catalyst.function.Arguments;
-import io.gpufn.catalyst.sort.SortKeys;
 import io.gpufn.catalyst.topk.SelectBest;
 import io.gpufn.catalyst.tree.AsColumns;
 import io.gpufn.catalyst.tree.Trees;
@@ -58,8 +58,8 @@ public final class TableSample {
   }
 
   /**
-   * With no key and no groups, rows are counted and positions drawn. Otherwise each row gets a
-   * random priority, and the k least of each group are selected.
+   * With no key and no groups, each partition draws its share. Otherwise each row gets a random
+   * priority, and the k least of each group are selected.
    */
   LogicalPlan draw(long k, long seed, List<String> key, List<String> per) {
     if (table.isStreaming()) {
@@ -71,7 +71,7 @@ public final class TableSample {
     List<Expression> groups = per.stream().map(name -> column("per", name)).toList();
     if (k == 0) {
       return Trees.noRows(table.output());
-    } else if (keys.isEmpty() && groups.isEmpty() && table.deterministic()) {
+    } else if (keys.isEmpty() && groups.isEmpty()) {
       return new SampleRows(k, seed, table);
     } else if (!Layout.supports(table.schema())) {
       throw refusal.apply("This sample cannot carry every column of " + table.schema().toDDL());
@@ -87,10 +87,10 @@ public final class TableSample {
             .toList();
     List<Attribute> groupColumns = groups.stream().map(columns::of).toList();
     SelectBest.Shape shape =
-        keys.isEmpty() ? SelectBest.Shape.RANKED : SelectBest.Shape.DISTINCT_ROWS;
+        keys.isEmpty() ? SelectBest.Shape.ROWS : SelectBest.Shape.DISTINCT_ROWS;
     return Trees.project(
         table.output(),
-        new SelectBest(seq(groupColumns), seq(order), k, shape, seq(), columns.over(table)));
+        SelectBest.of(seq(groupColumns), seq(order), k, shape, seq(), columns.over(table)));
   }
 
   /** The group is part of the hash, so that one key is drawn independently in each. */

@@ -10,7 +10,6 @@ import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -20,31 +19,39 @@ public final class BuildTable extends UnaryLogicalPlan {
   private final Seq<Attribute> inputs;
   private final Attribute id;
 
-  public BuildTable(TableRecipe recipe, Seq<Attribute> inputs, Attribute id, LogicalPlan child) {
+  /** Whether the table may outlive the query, for others that read the same cache. */
+  private final boolean isShared;
+
+  public BuildTable(
+      TableRecipe recipe,
+      Seq<Attribute> inputs,
+      Attribute id,
+      boolean isShared,
+      LogicalPlan child) {
     super(child);
     this.recipe = recipe;
     this.inputs = inputs;
     this.id = id;
+    this.isShared = isShared;
   }
 
   /** The subquery that gives the id of the table built from {@code rows}. */
   public static ScalarSubquery subquery(TableRecipe recipe, LogicalPlan rows) {
-    return Trees.scalarSubquery(of(recipe, rows));
+    return Trees.scalarSubquery(of(recipe, rows, true));
   }
 
-  public static BuildTable of(TableRecipe recipe, LogicalPlan rows) {
-    return new BuildTable(
-        recipe, rows.output(), Trees.attribute("table", DataTypes.LongType, false), rows);
+  public static BuildTable of(TableRecipe recipe, LogicalPlan rows, boolean isShared) {
+    return new BuildTable(recipe, rows.output(), TableIdExec.newId(), isShared, rows);
   }
 
   @Override
   public List<Object> fields() {
-    return List.of(recipe, inputs, id, child);
+    return List.of(recipe, inputs, id, isShared, child);
   }
 
   @Override
   protected LogicalPlan withChild(LogicalPlan newChild) {
-    return new BuildTable(recipe, inputs, id, newChild);
+    return new BuildTable(recipe, inputs, id, isShared, newChild);
   }
 
   @Override
@@ -64,6 +71,13 @@ public final class BuildTable extends UnaryLogicalPlan {
 
   @Override
   public SparkPlan plan(SparkPlan plannedChild) {
-    return new BuildTableExec(recipe, id, plannedChild, new BuildTableExec.Source(child));
+    SparkPlan exchange = TableExchangeExec.of(recipe, plannedChild, child);
+    if (!isShared) {
+      return TableIdExec.of(id, exchange, _ -> {});
+    }
+    CachedTables.Slot slot = CachedTables.slot(recipe, child);
+    return slot.find()
+        .map(table -> new TableIdExec(id, Option.apply(table), seq(), _ -> {}))
+        .orElseGet(() -> TableIdExec.of(id, exchange, slot::keep));
   }
 }

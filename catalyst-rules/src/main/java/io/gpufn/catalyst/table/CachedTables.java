@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
-import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.SparkListener;
@@ -21,6 +20,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
+import org.apache.spark.sql.execution.columnar.CachedRDDBuilder;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 
 /**
@@ -39,25 +40,37 @@ final class CachedTables extends SparkListener {
 
   private CachedTables() {}
 
-  /** The kept table for these rows, or else what {@code build} returns. */
-  static Optional<SharedTable> get(
-      SparkSession session,
-      TableRecipe recipe,
-      LogicalPlan rows,
-      Supplier<Optional<SharedTable>> build) {
-    Optional<InMemoryRelation> cache = onlyInput(rows);
-    if (cache.isEmpty()) {
-      return build.get();
+  /** The place for the table of some rows. It stays empty unless they come from a cached table. */
+  record Slot(SparkContext context, TableRecipe recipe, LogicalPlan rows) {
+    Optional<SharedTable> find() {
+      return cache().flatMap(cached -> of(context).find(cached.id(), key()));
     }
-    RDD<?> cached = cache.get().cacheBuilder().cachedColumnBuffers();
-    Key key = new Key(recipe, rows.canonicalized());
-    CachedTables kept = of(session.sparkContext());
-    return kept.find(cached.id(), key)
-        .or(() -> {
-          Optional<SharedTable> built = build.get();
-          built.ifPresent(table -> kept.keep(cached, key, table));
-          return built;
-        });
+
+    void keep(SharedTable table) {
+      cache().ifPresent(cached -> of(context).keep(cached, key(), table));
+    }
+
+    /** Asking for the RDD of a cache that is not filled yet would start to fill it. */
+    private Optional<RDD<?>> cache() {
+      return onlyInput(rows)
+          .map(InMemoryRelation::cacheBuilder)
+          .filter(CachedRDDBuilder::isCachedColumnBuffersLoaded)
+          .map(CachedRDDBuilder::cachedColumnBuffers);
+    }
+
+    private Key key() {
+      return new Key(recipe, rows.canonicalized());
+    }
+  }
+
+  static Slot slot(TableRecipe recipe, LogicalPlan rows) {
+    return new Slot(SparkSession.active().sparkContext(), recipe, withoutStages(rows));
+  }
+
+  private static LogicalPlan withoutStages(LogicalPlan plan) {
+    return plan instanceof LogicalQueryStage stage
+        ? withoutStages(stage.logicalPlan())
+        : plan.mapChildren(CachedTables::withoutStages);
   }
 
   /** The cached table, if the rows are a function of it and of nothing else. */

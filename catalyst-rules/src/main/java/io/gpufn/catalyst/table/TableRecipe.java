@@ -7,10 +7,11 @@ import io.gpufn.kernels.column.ColumnBuilder;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /** How a {@link Table} is made from rows. Implementations are records. */
@@ -18,10 +19,25 @@ public interface TableRecipe extends Serializable {
   /** Builds the table in this thread, from all the rows. */
   Table build(List<Column> columns);
 
-  /** Builds the table from a subquery; empty if it would take more than {@code maxBytes}. */
-  default Optional<Table> build(SparkPlan input, long estimatedBytes, long maxBytes) {
-    return Optional.of(build(columns(input.output(), input.executeCollect())))
-        .filter(table -> table.bytes() <= maxBytes);
+  /**
+   * What came of a subquery's rows.
+   *
+   * @param table null if it would have been too large
+   * @param hasNull whether the first column held a NULL
+   */
+  record Built(@Nullable Table table, long rows, boolean hasNull) {}
+
+  /** The plan that {@link #build(SparkPlan, long)} reads: the rows, or an exchange of them. */
+  default SparkPlan stage(SparkPlan rows, LogicalPlan source, long maxBytes) {
+    return rows;
+  }
+
+  /** Builds the table from a subquery, unless it would take more than {@code maxBytes}. */
+  default Built build(SparkPlan input, long maxBytes) {
+    List<Column> columns = columns(input.output(), input.executeCollect());
+    Table table = build(columns);
+    Column first = columns.getFirst();
+    return new Built(table.bytes() <= maxBytes ? table : null, first.size(), first.nulls() != null);
   }
 
   /** The rows as columns. */

@@ -5,8 +5,7 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.Types;
-import io.gpufn.catalyst.Rewrites;
-import io.gpufn.catalyst.table.BuildTableExec;
+import io.gpufn.catalyst.tree.Scans;
 import io.gpufn.catalyst.tree.Trees;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,8 +30,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import scala.Option;
 
@@ -41,7 +38,10 @@ import scala.Option;
  * sort the whole input once it has seen 128 groups, so any other aggregates of the query get a pass
  * of their own and are joined back.
  */
-final class AggregateRewrite {
+public final class AggregateRewrite {
+  /** Below this much input, sorting it takes no longer than a second pass and a join. */
+  private static final long MIN_JOINED_BYTES = 1 << 20;
+
   private final Aggregate aggregate;
   private final TopKAggregate topK;
   private final List<Expression> groups;
@@ -55,7 +55,12 @@ final class AggregateRewrite {
     groups = list(aggregate.groupingExpressions());
   }
 
-  static LogicalPlan apply(Aggregate written) {
+  public static LogicalPlan apply(LogicalPlan plan) {
+    return Trees.rewriteOurs(
+        plan, node -> node instanceof Aggregate aggregate ? replace(aggregate) : node);
+  }
+
+  private static LogicalPlan replace(Aggregate written) {
     Aggregate aggregate =
         (Aggregate) Trees.<LogicalPlan>rewriteExpressions(written, AggregateRewrite::withoutFilter);
     List<AggregateExpression> calls =
@@ -106,15 +111,11 @@ final class AggregateRewrite {
                 RowOrdering.isOrderable(group.dataType())
                     && !group.dataType().existsRecursively(Types::isCollated))
         && aggregate.deterministic()
-        && Rewrites.isScan(aggregate.child())
-        && aggregate.collectLeaves().forall(AggregateRewrite::isListedFiles)
-        && BuildTableExec.estimatedBytes(aggregate.child()) >= Rewrites.MIN_BYTES;
-  }
-
-  private static boolean isListedFiles(LogicalPlan leaf) {
-    return leaf instanceof LogicalRelation table
-        && table.relation() instanceof HadoopFsRelation files
-        && files.location() instanceof PartitioningAwareFileIndex;
+        && !aggregate.groupingExpressions().exists(Scans::callsUserCode)
+        && Scans.filesOf(aggregate.child())
+            .filter(files -> files.location() instanceof PartitioningAwareFileIndex)
+            .isPresent()
+        && Trees.estimatedBytes(aggregate.child()) >= MIN_JOINED_BYTES;
   }
 
   private LogicalPlan rewrite(List<AggregateExpression> calls, List<AggregateExpression> others) {
@@ -147,7 +148,7 @@ final class AggregateRewrite {
             .map(AggregateRewrite::named)
             .toList();
     List<Attribute> named = columns.stream().map(Alias::toAttribute).toList();
-    return new SelectBest(
+    return SelectBest.of(
         seq(named.subList(0, groups.size())),
         seq(topK.order(named.get(groups.size()), named.get(groups.size() + 1))),
         topK.k(),
@@ -177,7 +178,7 @@ final class AggregateRewrite {
         Trees.aggregate(seq(groups), seq(columns), Trees.project(read.toSeq(), aggregate.child()));
     return new Join(
         selected,
-        apply(rest),
+        replace(rest),
         Inner$.MODULE$,
         Option.apply(Trees.allOf(sameGroup)),
         JoinHint.NONE());

@@ -5,10 +5,7 @@ import static io.gpufn.catalyst.tree.Scala.list;
 import io.gpufn.bridge.Errors;
 import io.gpufn.bridge.Layout;
 import io.gpufn.calls.shuffle.ShuffleCalls;
-import io.gpufn.catalyst.sort.BlockShuffle;
-import io.gpufn.catalyst.sort.ColumnSorter;
 import io.gpufn.catalyst.tree.Rdds;
-import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
@@ -20,13 +17,12 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
-/** The last step of {@link SelectBestExec}: sorts a partition and keeps each group's first k. */
+/** Keeps the first k rows of each group of a sorted partition. */
 final class FinalSelection implements Serializable {
   private static final long serialVersionUID = 1;
 
@@ -52,12 +48,9 @@ final class FinalSelection implements Serializable {
     keyFields = list(keys).stream().map(key -> Trees.ordinal(key, input)).toList();
   }
 
-  scala.collection.Iterator<Column> run(scala.collection.Iterator<BlockShuffle.Block> blocks) {
-    ColumnSorter sorter = new ColumnSorter(order, TaskContext.get());
-    Scala.asJava(blocks).forEachRemaining(block -> sorter.add(block.rows()));
-    sorter.finish();
+  scala.collection.Iterator<Column> run(scala.collection.Iterator<Column> sorted) {
     scala.collection.Iterator<Column> ranked =
-        sorter.chunks(0).map(new Ranker()::keepFirstK).filter(rows -> rows.size() > 0);
+        sorted.map(new Ranker()::keepFirstK).filter(rows -> rows.size() > 0);
     return shape == SelectBest.Shape.ARRAYS ? Rdds.iterator(new Collector(ranked)::next) : ranked;
   }
 
@@ -88,7 +81,7 @@ final class FinalSelection implements Serializable {
         }
       }
       previous = rows;
-      Column columns = Column.rows(rows.size(), rows.fields().subList(0, layouts.size()));
+      Column columns = rows.firstFields(layouts.size());
       List<Column> fields =
           new ArrayList<>((count == rows.size() ? columns : columns.take(kept, count)).fields());
       fields.add(Column.flat(Kind.INT, count, ranks, null));

@@ -2,9 +2,6 @@ package io.gpufn.catalyst.topk;
 
 import static io.gpufn.catalyst.tree.Scala.seq;
 
-import io.gpufn.bridge.Types;
-import io.gpufn.catalyst.Settings;
-import io.gpufn.catalyst.table.BuildTableExec;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
 import java.util.List;
@@ -20,22 +17,20 @@ import scala.collection.immutable.Seq;
 public final class SelectBest extends UnaryLogicalPlan {
   /** What is returned of those rows. */
   public enum Shape {
-    /** The rows, each with its rank from 1. */
-    RANKED,
+    /** The rows. Ties go to the one that comes first. */
+    ROWS,
     /** The rows. It is an error if one of them is equal in the order to another row. */
     DISTINCT_ROWS,
     /** Each group with an array of its rows' sort keys, less those whose first key is NULL. */
     ARRAYS
   }
 
-  private static final long PARTITION_BYTES = 64 << 20;
-
   private final Seq<Attribute> groups;
   private final Seq<SortOrder> order;
   private final long k;
   private final Shape shape;
 
-  /** The rank or the array, if the shape has one. */
+  /** The array, if the shape has one. */
   private final Seq<Attribute> results;
 
   public SelectBest(
@@ -51,6 +46,19 @@ public final class SelectBest extends UnaryLogicalPlan {
     this.k = k;
     this.shape = shape;
     this.results = results;
+  }
+
+  /** The selection, over a step that thins the input before it is shuffled. */
+  public static SelectBest of(
+      Seq<Attribute> groups,
+      Seq<SortOrder> order,
+      long k,
+      Shape shape,
+      Seq<Attribute> results,
+      LogicalPlan input) {
+    // One row more shows whether the last one has a double.
+    long wanted = shape == Shape.DISTINCT_ROWS && k < Long.MAX_VALUE ? k + 1 : k;
+    return new SelectBest(groups, order, k, shape, results, new Thin(groups, order, wanted, input));
   }
 
   @Override
@@ -75,20 +83,6 @@ public final class SelectBest extends UnaryLogicalPlan {
 
   @Override
   public SparkPlan plan(SparkPlan plannedChild) {
-    long partitions = groups.isEmpty() ? 1 : conf().defaultNumShufflePartitions();
-    if (conf().adaptiveExecutionEnabled() && conf().coalesceShufflePartitionsEnabled()) {
-      long parallelism = plannedChild.session().sparkContext().defaultParallelism();
-      partitions =
-          Math.min(
-              partitions,
-              Math.max(parallelism, BuildTableExec.estimatedBytes(child) / PARTITION_BYTES));
-    }
-    boolean onGpu =
-        Settings.BACKEND.get() == Settings.Backend.GPU
-            && groups.isEmpty()
-            && k <= SelectBestExec.GPU_BATCH_ROWS / 2
-            && Types.isFixedWidth(order.head().dataType());
-    return new SelectBestExec(
-        groups, order, k, shape, results, (int) partitions, onGpu, plannedChild);
+    return new SelectBestExec(groups, order, k, shape, results, plannedChild);
   }
 }

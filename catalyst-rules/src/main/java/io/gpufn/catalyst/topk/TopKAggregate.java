@@ -4,7 +4,7 @@ import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.bridge.Layout;
 import io.gpufn.calls.topk.TopKCalls;
-import io.gpufn.catalyst.sort.SortKeys;
+import io.gpufn.catalyst.columnar.SortKeys;
 import io.gpufn.catalyst.tree.JavaAggregate;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
@@ -132,7 +132,7 @@ public final class TopKAggregate extends JavaAggregate<TopKAggregate.Buffer> {
     if (keys == null) {
       Attribute score = Trees.attribute("value", winner().child(0).type(), true);
       Attribute payload = Trees.attribute("payload", winner().child(1).type(), true);
-      keys = new SortKeys(seq(score, payload), order(score, payload), false);
+      keys = SortKeys.of(seq(score, payload), order(score, payload), false);
     }
     Column rows = buffer.rows.build();
     Column best = rows.take(keys.order().sort(keys.extend(rows, 0, 0)), Math.min(k, rows.size()));

@@ -1,11 +1,11 @@
 package io.gpufn.catalyst.tree;
 
 import java.io.Serializable;
-import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.apache.spark.api.java.JavaRDD;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.rdd.RDD;
 import org.jspecify.annotations.Nullable;
 
@@ -43,16 +43,6 @@ public final class Rdds {
     }
   }
 
-  /** Runs a job that gives one result for each of some partitions. */
-  public static <A, B> List<B> collect(
-      RDD<A> rdd, List<Integer> partitions, PartitionFunction<A, B> function) {
-    RDD<B> results = mapPartitions(rdd, Object.class, function);
-    int[] which = partitions.stream().mapToInt(Integer::intValue).toArray();
-    return Stream.of(JavaRDD.fromRDD(results, Scala.<B>tag(Object.class)).collectPartitions(which))
-        .map(one -> one.get(0))
-        .toList();
-  }
-
   public static <T> scala.collection.Iterator<T> single(T item) {
     return scala.collection.Iterator$.MODULE$.single(item);
   }
@@ -80,5 +70,47 @@ public final class Rdds {
         return item;
       }
     };
+  }
+
+  /**
+   * Holds a failure of {@code input} back until {@code work} has passed on all that came before it,
+   * and then {@code nothing}. Spark fetches a batch before it looks whether a LIMIT is reached.
+   */
+  public static <A, B> scala.collection.Iterator<B> failingLast(
+      scala.collection.Iterator<A> input,
+      Function<scala.collection.Iterator<A>, scala.collection.Iterator<B>> work,
+      Supplier<B> nothing) {
+    AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+    scala.collection.Iterator<A> untilFailure =
+        iterator(() -> {
+          try {
+            return failure.get() == null && input.hasNext() ? input.next() : null;
+          } catch (Exception e) {
+            failure.set(e);
+            return null;
+          }
+        });
+    return work.apply(untilFailure)
+        .<B>concat(() ->
+            failure.get() == null
+                ? none()
+                : single(nothing.get()).<B>concat(() -> ExceptionUtils.rethrow(failure.get())));
+  }
+
+  public static <T> scala.collection.Iterator<T> none() {
+    return scala.collection.Iterator$.MODULE$.empty();
+  }
+
+  /** The items, made to depend on as many partitions of another RDD. */
+  public static <A, B> RDD<B> after(RDD<A> first, RDD<B> items) {
+    return items.zipPartitions(
+        first, new First<>(), first.elementClassTag(), items.elementClassTag());
+  }
+
+  private record First<A, B>() implements scala.Function2<A, B, A>, Serializable {
+    @Override
+    public A apply(A first, B second) {
+      return first;
+    }
   }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import scala.Option;
@@ -17,7 +18,7 @@ import scala.collection.immutable.Seq;
 import scala.reflect.ClassTag;
 import scala.reflect.ClassTag$;
 
-/** Conversions between Java's and Scala's collections and functions, for Scala 2.12 and 2.13. */
+/** Conversions between Java's and Scala's collections and functions. */
 @SuppressWarnings("deprecation")
 public final class Scala {
   private Scala() {}
@@ -74,5 +75,10 @@ public final class Scala {
         return rewrite.apply(plan);
       }
     };
+  }
+
+  /** The integers of [from, to). */
+  public static scala.collection.Iterator<Integer> range(int from, int to) {
+    return JavaConverters.asScalaIterator(IntStream.range(from, to).iterator());
   }
 }

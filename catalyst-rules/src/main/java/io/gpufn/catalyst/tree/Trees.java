@@ -27,11 +27,13 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.rules.UnknownRuleId$;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
@@ -42,6 +44,7 @@ import org.apache.spark.sql.types.Metadata;
 import scala.Enumeration;
 import scala.Option;
 import scala.collection.immutable.Seq;
+import scala.math.BigInt;
 
 /** Finding and making Catalyst nodes. */
 public final class Trees {
@@ -123,13 +126,17 @@ public final class Trees {
   /** The nodes of one class in some trees, parents first. */
   public static <T> List<T> find(Class<T> type, Seq<? extends TreeNode<?>> roots) {
     List<T> found = new ArrayList<>();
+    find(type, roots, found);
+    return found;
+  }
+
+  private static <T> void find(Class<T> type, Seq<? extends TreeNode<?>> roots, List<T> found) {
     for (TreeNode<?> root : list(roots)) {
       if (type.isInstance(root)) {
         found.add(type.cast(root));
       }
-      found.addAll(find(type, root.children()));
+      find(type, root.children(), found);
     }
-    return found;
   }
 
   /** Whether each lambda variable in the expression is bound inside it. */
@@ -203,5 +210,20 @@ public final class Trees {
 
   public static ExprId newId() {
     return NamedExpression$.MODULE$.newExprId();
+  }
+
+  /** Spark's estimate of the size of a plan's output. */
+  public static long estimatedBytes(LogicalPlan plan) {
+    return (long) plan.stats().sizeInBytes().toDouble();
+  }
+
+  public static Statistics statistics(long bytes, long rows) {
+    return new Statistics(
+        BigInt.apply(bytes), Option.apply(BigInt.apply(rows)), Statistics.apply$default$3(), false);
+  }
+
+  /** Turns any row with these columns into one of Spark's flat rows. */
+  public static UnsafeProjection copier(Seq<Attribute> columns) {
+    return UnsafeProjection.create(seq(Scala.<Expression>list(columns)), columns);
   }
 }

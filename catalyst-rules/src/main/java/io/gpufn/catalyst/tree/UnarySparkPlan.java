@@ -3,12 +3,11 @@ package io.gpufn.catalyst.tree;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
 import org.apache.spark.sql.execution.SparkPlan;
-import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
-/** The base of our physical operators. */
-public abstract class UnarySparkPlan extends SparkPlan implements Node {
+/** The base of our physical operators with one input. */
+public abstract class UnarySparkPlan extends JavaSparkPlan {
   private static final long serialVersionUID = 1;
 
   protected final SparkPlan child;
@@ -31,15 +30,5 @@ public abstract class UnarySparkPlan extends SparkPlan implements Node {
   @Override
   public final SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
     return withChild(children.head());
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return hasSameFields(other);
-  }
-
-  @Override
-  public int hashCode() {
-    return super.hashCode();
   }
 }

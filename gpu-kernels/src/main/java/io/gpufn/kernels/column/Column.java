@@ -123,6 +123,11 @@ public final class Column implements Serializable {
     return List.of(children);
   }
 
+  /** Rows with only the first fields of these. */
+  public Column firstFields(int count) {
+    return rows(size, fields().subList(0, count));
+  }
+
   /** A list's elements. */
   public Column elements() {
     return children[0];
@@ -210,6 +215,27 @@ public final class Column implements Serializable {
     return bytes;
   }
 
+  /** The size of the values in rows [from, to). */
+  public long bytes(int from, int to) {
+    return switch (kind) {
+      case BYTES -> start(to) - start(from) + (long) Integer.BYTES * (to - from);
+      case LIST -> elements().bytes(start(from), start(to)) + (long) Integer.BYTES * (to - from);
+      case STRUCT -> {
+        long bytes = 0;
+        for (Column field : children) {
+          bytes += field.bytes(from, to);
+        }
+        yield bytes;
+      }
+      default -> (long) kind.width() * (to - from);
+    };
+  }
+
+  /** Whether all rows are of one size. */
+  public boolean hasFixedSize() {
+    return !kind.hasOffsets() && Stream.of(children).allMatch(Column::hasFixedSize);
+  }
+
   /** How many lists enclose the innermost values. */
   public int nesting() {
     return kind == Kind.LIST ? 1 + elements().nesting() : 0;
@@ -245,7 +271,9 @@ public final class Column implements Serializable {
     for (int part : parts) {
       ends[part + 1]++;
     }
-    Arrays.parallelPrefix(ends, Integer::sum);
+    for (int part = 0; part < count; part++) {
+      ends[part + 1] += ends[part];
+    }
     int[] next = ends.clone();
     int[] positions = new int[size];
     for (int row = 0; row < size; row++) {

@@ -1,9 +1,16 @@
 package io.gpufn.kernels.column;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 
@@ -11,7 +18,7 @@ import java.util.BitSet;
  * The serialized form of a {@link Column}: its buffers copied in bulk, with integers narrowed to
  * the width of their range.
  */
-final class PackedColumn implements Serializable {
+public final class PackedColumn implements Serializable {
   private static final long serialVersionUID = 1;
   private static final int PIECE_BYTES = 1 << 16;
 
@@ -35,12 +42,29 @@ final class PackedColumn implements Serializable {
     return column;
   }
 
+  public static byte[] pack(Column column) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(Math.toIntExact(column.bytes() + 256));
+    try {
+      write(column, new DataOutputStream(bytes), newPiece(column.bytes()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  public static Column unpack(byte[] bytes) {
+    try {
+      return read(new DataInputStream(new ByteArrayInputStream(bytes)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private static byte[] newPiece(long bytes) {
     return new byte[(int) Math.min(PIECE_BYTES, bytes + Long.BYTES)];
   }
 
-  private static void write(Column column, ObjectOutputStream out, byte[] piece)
-      throws IOException {
+  private static void write(Column column, DataOutput out, byte[] piece) throws IOException {
     Kind kind = column.kind();
     out.writeByte(kind.ordinal());
     out.writeInt(column.size());
@@ -59,7 +83,7 @@ final class PackedColumn implements Serializable {
     }
   }
 
-  private static Column read(ObjectInputStream in) throws IOException {
+  private static Column read(DataInput in) throws IOException {
     Kind kind = Kind.values()[in.readByte()];
     int size = in.readInt();
     BitSet nulls = BitSet.valueOf((long[]) readArray(Kind.LONG, in));
@@ -73,7 +97,7 @@ final class PackedColumn implements Serializable {
     return new Column(kind, size, data, nulls, offsets, children);
   }
 
-  private static void writeNarrowed(long[] values, int size, ObjectOutputStream out, byte[] piece)
+  private static void writeNarrowed(long[] values, int size, DataOutput out, byte[] piece)
       throws IOException {
     long base = size == 0 ? 0 : values[0];
     long used = 0;
@@ -95,7 +119,7 @@ final class PackedColumn implements Serializable {
         piece);
   }
 
-  private static Object readNarrowed(Kind kind, int size, ObjectInputStream in) throws IOException {
+  private static Object readNarrowed(Kind kind, int size, DataInput in) throws IOException {
     Kind narrow = Kind.values()[in.readByte()];
     long base = in.readLong();
     Object stored = readArray(narrow, in);
@@ -103,8 +127,8 @@ final class PackedColumn implements Serializable {
     return kind == Kind.LONG ? values : kind.narrow(values, size, 0);
   }
 
-  private static void writeArray(
-      Kind kind, Object array, int count, ObjectOutputStream out, byte[] piece) throws IOException {
+  private static void writeArray(Kind kind, Object array, int count, DataOutput out, byte[] piece)
+      throws IOException {
     out.writeInt(count);
     for (int from = 0, items; from < count; from += items) {
       items = Math.min(count - from, piece.length / kind.width());
@@ -113,7 +137,7 @@ final class PackedColumn implements Serializable {
     }
   }
 
-  private static Object readArray(Kind kind, ObjectInputStream in) throws IOException {
+  private static Object readArray(Kind kind, DataInput in) throws IOException {
     int count = in.readInt();
     Object array = kind.newArray(count);
     byte[] piece = newPiece((long) count * kind.width());

@@ -9,8 +9,10 @@ import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import jcuda.Pointer;
@@ -26,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Device {
   /** Batches in flight at once; further tasks wait, which bounds device and pinned memory. */
   private static final int MAX_CONCURRENT_BATCHES = 4;
+
+  private static final int CANCEL_CHECK_MILLIS = 200;
 
   /** What is left for the shared variables of a kernel that has dynamic shared memory too. */
   private static final int STATIC_SHARED_BYTES = 1024;
@@ -61,19 +65,43 @@ public final class Device {
     return value[0];
   }
 
-  /** Keeps streams and buffers for reuse between batches. The last lease to close frees them. */
-  public synchronized Lease lease() {
+  /** A lease whose waits nothing cancels. */
+  public Lease lease() {
+    return lease(() -> {});
+  }
+
+  /**
+   * Keeps streams and buffers for reuse between batches. The last lease to close frees them.
+   *
+   * @param checkCancelled ends a wait for the device by throwing
+   */
+  public synchronized Lease lease(Runnable checkCancelled) {
     leases++;
-    return new Lease();
+    return new Lease(checkCancelled);
   }
 
   /** A task's use of the device. */
   public final class Lease implements AutoCloseable {
-    private Lease() {}
+    private final Runnable checkCancelled;
+
+    private Lease(Runnable checkCancelled) {
+      this.checkCancelled = checkCancelled;
+    }
+
+    private void awaitTurn() {
+      try {
+        do {
+          checkCancelled.run();
+        } while (!batchPermits.tryAcquire(CANCEL_CHECK_MILLIS, TimeUnit.MILLISECONDS));
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new CancellationException("Interrupted while waiting for the GPU");
+      }
+    }
 
     /** Runs one batch on a stream and memory of our own. Its result must not be on the device. */
     public <T> T run(long maxResultBytes, Function<DeviceScope, T> batch) {
-      batchPermits.acquireUninterruptibly();
+      awaitTurn();
       try {
         return onLane(
             lane ->

@@ -122,6 +122,11 @@ public final class CuckooTable extends KeySet {
             slotOf[rows[i]] = keys.isNull(rows[i]) ? -1 : slots[i];
           }
         });
+    long bytes = 0;
+    for (int row = 0; row < slotOf.length; row++) {
+      bytes += slotOf[row] < 0 ? 0 : values(shardOf[row]).bytes(slotOf[row], slotOf[row] + 1);
+    }
+    Limits.requireSmallBatch(bytes, keys.size());
     if (shards.length == 1) {
       return values(0).take(slotOf, slotOf.length);
     }

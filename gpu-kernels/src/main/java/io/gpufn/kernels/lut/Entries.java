@@ -71,11 +71,18 @@ public record Entries(Column words, @Nullable Column keys, @Nullable Column valu
         + (values == null ? 0 : values.bytes());
   }
 
+  /** The shard of each key, among a power of two of them. NULL keys go to the first. */
+  public static int[] shardsOf(Column keys, long seed, int shards) {
+    long[] words = words(keys, seed);
+    int[] parts = new int[keys.size()];
+    Arrays.setAll(
+        parts, row -> keys.isNull(row) ? 0 : CuckooTable.shardOf(Hashing.mix(words[row]), shards));
+    return parts;
+  }
+
   /** The entries of each of {@code shards} shards, a power of two. */
   public List<Entries> split(int shards) {
-    long[] all = words.bits();
-    int[] parts = new int[size()];
-    Arrays.setAll(parts, row -> CuckooTable.shardOf(Hashing.mix(all[row]), shards));
+    int[] parts = shardsOf(words, 0, shards);
     List<Column> fields = Stream.of(words, keys, values).filter(Objects::nonNull).toList();
     return Column.rows(size(), fields).split(parts, shards).stream()
         .map(part ->

@@ -20,12 +20,14 @@ final class RadixSort {
 
   private final RowOrder order;
   private final Column rows;
+  private final Runnable checkCancelled;
   private final int[] positions;
   private final long[] words;
   private final int[] sparePositions;
   private final long[] spareWords;
 
-  RadixSort(RowOrder order, Column rows) {
+  RadixSort(RowOrder order, Column rows, Runnable checkCancelled) {
+    this.checkCancelled = checkCancelled;
     this.order = order;
     this.rows = rows;
     positions = new int[rows.size()];
@@ -70,7 +72,11 @@ final class RadixSort {
 
   private void sortByWord(int from, int to, int keyIndex, int depth) {
     if (depth == MAX_DEPTH) {
-      Comparator<Integer> whole = (a, b) -> order.compare(rows, a, rows, b, order.keys().size());
+      Comparator<Integer> whole =
+          (a, b) -> {
+            checkCancelled.run();
+            return order.compare(rows, a, rows, b, order.keys().size());
+          };
       int[] sorted =
           Arrays.stream(positions, from, to).boxed().sorted(whole).mapToInt(row -> row).toArray();
       System.arraycopy(sorted, 0, positions, from, sorted.length);
@@ -79,6 +85,7 @@ final class RadixSort {
     RowOrder.Key key = order.keys().get(keyIndex);
     Column column = rows.child(key.field());
     long flip = key.descending() ? -1 : 0;
+    checkCancelled.run();
     loadWords(column, depth, flip, from, to);
     sortWords(from, to);
     for (int start = from, end; start < to; start = end) {
@@ -120,6 +127,7 @@ final class RadixSort {
       insertionSort(from, to);
       return;
     }
+    checkCancelled.run();
     long least = words[from];
     long greatest = least;
     for (int i = from + 1; i < to; i++) {

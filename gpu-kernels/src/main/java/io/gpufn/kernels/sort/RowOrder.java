@@ -121,7 +121,12 @@ public record RowOrder(List<Key> keys) implements Serializable {
 
   /** The rows' positions in this order; equal rows keep theirs. */
   public int[] sort(Column rows) {
-    return new RadixSort(this, rows).sort();
+    return sort(rows, () -> {});
+  }
+
+  /** The same, for a sort that may take long: {@code checkCancelled} ends it by throwing. */
+  public int[] sort(Column rows, Runnable checkCancelled) {
+    return new RadixSort(this, rows, checkCancelled).sort();
   }
 
   /**

@@ -2,6 +2,7 @@ package io.gpufn.calls.scan;
 
 import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.WideDecimals;
+import io.gpufn.kernels.Limits;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import io.gpufn.kernels.column.Kind;
@@ -96,7 +97,7 @@ public final class ObjectStep implements Step {
     return Column.flat(Kind.LONG, handles.length, handles, values.nulls());
   }
 
-  /** The results that these handles stand for. */
+  /** The results that these handles stand for, unless together they are too large for a batch. */
   public Column values(Column handles) {
     ColumnBuilder values = layout.newBuilder(handles.size());
     for (int row = 0; row < handles.size(); row++) {
@@ -107,6 +108,7 @@ public final class ObjectStep implements Step {
         WideDecimals.append(values, handles.bits(row) >> 1);
       } else {
         layout.append(values, result(handles.bits(row)));
+        Limits.requireSmallBatch(values.bytes(), handles.size());
       }
     }
     return values.build();

@@ -1,10 +1,12 @@
-package io.gpufn.catalyst.exec;
+package io.gpufn.catalyst.columnar;
 
 import static io.gpufn.catalyst.tree.Scala.seq;
 
+import io.gpufn.bridge.Cancellation;
 import io.gpufn.bridge.Layout;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
+import io.gpufn.kernels.Limits;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.ColumnBuilder;
 import java.io.Serializable;
@@ -48,7 +50,9 @@ public final class ColumnEvaluator implements Serializable {
     if (ordinal >= 0) {
       return layout.column(batch.column(ordinal), rows);
     } else if (expression instanceof Literal constant) {
-      return layout.single(constant.value()).take(new int[rows], rows);
+      Column value = layout.single(constant.value());
+      Limits.requireSmallBatch(value.bytes(0, 1) * rows, rows);
+      return value.take(new int[rows], rows);
     }
     if (projection == null) {
       projection = compile();
@@ -56,6 +60,8 @@ public final class ColumnEvaluator implements Serializable {
     ColumnBuilder values = layout.newBuilder(rows);
     for (int row = 0; row < rows; row++) {
       layout.append(values, projection.apply(batch.getRow(row)), 0);
+      Limits.requireSmallBatch(values.bytes(), rows);
+      Cancellation.check();
     }
     return values.build();
   }

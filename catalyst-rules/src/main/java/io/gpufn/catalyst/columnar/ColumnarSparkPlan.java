@@ -1,4 +1,4 @@
-package io.gpufn.catalyst.exec;
+package io.gpufn.catalyst.columnar;
 
 import static io.gpufn.catalyst.tree.Scala.seq;
 
@@ -6,16 +6,22 @@ import io.gpufn.catalyst.tree.Rdds;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.UnarySparkPlan;
 import io.gpufn.kernels.column.Column;
-import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.RowNumber;
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.execution.window.Final$;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
 
 /** The base of operators that work on batches as struct columns. */
 public abstract class ColumnarSparkPlan extends UnarySparkPlan {
@@ -34,8 +40,11 @@ public abstract class ColumnarSparkPlan extends UnarySparkPlan {
   /** Where the operator runs, and why. */
   protected abstract String placement();
 
-  protected Map<String, SQLMetric> moreMetrics() {
-    return Map.of();
+  /** Each group in one partition, just as Spark's windows ask for it in this version. */
+  protected final Seq<Distribution> together(Seq<Attribute> groups) {
+    return new WindowGroupLimitExec(
+            seq(Scala.<Expression>list(groups)), seq(), new RowNumber(), 1, Final$.MODULE$, child)
+        .requiredChildDistribution();
   }
 
   @Override
@@ -51,9 +60,8 @@ public abstract class ColumnarSparkPlan extends UnarySparkPlan {
   @Override
   public final synchronized scala.collection.immutable.Map<String, SQLMetric> metrics() {
     if (metrics == null) {
-      Map<String, SQLMetric> all = new HashMap<>(moreMetrics());
-      all.put(ROWS, SQLMetrics.createMetric(sparkContext(), "number of output rows"));
-      metrics = Scala.map(all);
+      metrics =
+          Scala.map(Map.of(ROWS, SQLMetrics.createMetric(sparkContext(), "number of output rows")));
     }
     return metrics;
   }
@@ -76,9 +84,10 @@ public abstract class ColumnarSparkPlan extends UnarySparkPlan {
         executeRows(),
         ColumnarBatch.class,
         (index, batches) ->
-            batches.map(rows -> {
-              count.add(rows.size());
-              return output.toBatch(rows);
-            }));
+            Rdds.failingLast(batches, all -> all, output::noRows)
+                .map(rows -> {
+                  count.add(rows.size());
+                  return output.toBatch(rows);
+                }));
   }
 }

@@ -1,10 +1,9 @@
-package io.gpufn.catalyst.sort;
+package io.gpufn.catalyst.columnar;
 
 import static io.gpufn.catalyst.tree.Scala.list;
 import static io.gpufn.catalyst.tree.Scala.seq;
 
 import io.gpufn.calls.lut.KeyType;
-import io.gpufn.catalyst.tree.Rdds;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
@@ -14,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Descending$;
@@ -28,21 +26,17 @@ import scala.collection.immutable.Seq;
  * Spark's sort orders as a {@link RowOrder}. Keys that a radix sort cannot read as they are, and a
  * row's place in the input if that breaks ties, become extra fields after the row's own.
  */
-public final class SortKeys implements Serializable {
-  private static final long serialVersionUID = 1;
-
+public record SortKeys(RowOrder order, List<Encoded> encoded, boolean byArrival)
+    implements Serializable {
   /** Leaves room for 2^23 partitions. */
   private static final int ROW_BITS = 40;
 
-  private record Encoded(int field, KeyType type) implements Serializable {}
-
-  private final List<Encoded> encoded = new ArrayList<>();
-  private final boolean byArrival;
-  private final RowOrder order;
+  /** A field whose values sort by their {@link KeyType#toBytes}. */
+  public record Encoded(int field, KeyType type) implements Serializable {}
 
   /** Each order is by an attribute of {@code input}. */
-  public SortKeys(Seq<Attribute> input, List<SortOrder> orders, boolean byArrival) {
-    this.byArrival = byArrival;
+  public static SortKeys of(Seq<Attribute> input, List<SortOrder> orders, boolean byArrival) {
+    List<Encoded> encoded = new ArrayList<>();
     List<RowOrder.Key> keys = new ArrayList<>();
     for (SortOrder each : orders) {
       int field = Trees.ordinal(each.child(), input);
@@ -57,7 +51,7 @@ public final class SortKeys implements Serializable {
     if (byArrival) {
       keys.add(RowOrder.Key.ascending(input.size() + encoded.size()));
     }
-    order = new RowOrder(keys);
+    return new SortKeys(new RowOrder(keys), encoded, byArrival);
   }
 
   public static SortOrder order(Expression key, boolean ascending, boolean nullsFirst) {
@@ -76,10 +70,6 @@ public final class SortKeys implements Serializable {
         .toList();
   }
 
-  public RowOrder order() {
-    return order;
-  }
-
   /** Adds the extra fields to rows that start at {@code position} of an input partition. */
   public Column extend(Column rows, int partition, long position) {
     List<Column> fields = new ArrayList<>(rows.fields());
@@ -95,14 +85,10 @@ public final class SortKeys implements Serializable {
     return Column.rows(rows.size(), fields);
   }
 
-  /** All of an input's rows, extended. */
-  public RDD<Column> extend(RDD<Column> input) {
-    return Rdds.mapPartitions(
-        input,
-        Column.class,
-        (partition, batches) -> {
-          AtomicLong position = new AtomicLong();
-          return batches.map(rows -> extend(rows, partition, position.getAndAdd(rows.size())));
-        });
+  /** All rows of an input partition, extended. */
+  public scala.collection.Iterator<Column> extend(
+      scala.collection.Iterator<Column> batches, int partition) {
+    AtomicLong position = new AtomicLong();
+    return batches.map(rows -> extend(rows, partition, position.getAndAdd(rows.size())));
   }
 }
