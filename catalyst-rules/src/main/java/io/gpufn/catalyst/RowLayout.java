@@ -4,7 +4,6 @@ import static io.gpufn.catalyst.tree.Scala.list;
 
 import io.gpufn.catalyst.tree.Trees;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -70,7 +69,7 @@ public final class RowLayout {
     if (!hasCandidates(query)) {
       return;
     }
-    Map<LogicalPlan, Boolean> seen = new IdentityHashMap<>();
+    IdentityHashMap<LogicalPlan, Boolean> seen = new IdentityHashMap<>();
     SQLConf conf = query.conf();
     // Adaptive execution promises no layout of a result, except of one that is being cached.
     boolean resultIsSeen =
@@ -99,7 +98,8 @@ public final class RowLayout {
     return plan.containsPattern(TreePattern.JOIN()) || plan.containsPattern(TreePattern.WINDOW());
   }
 
-  private static void visit(LogicalPlan operator, boolean isSeen, Map<LogicalPlan, Boolean> seen) {
+  private static void visit(
+      LogicalPlan operator, boolean isSeen, IdentityHashMap<LogicalPlan, Boolean> seen) {
     if (operator instanceof Join || operator instanceof Window) {
       seen.merge(operator, isSeen, Boolean::logicalOr);
     }

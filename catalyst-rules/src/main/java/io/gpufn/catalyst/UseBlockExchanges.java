@@ -2,6 +2,7 @@ package io.gpufn.catalyst;
 
 import static io.gpufn.catalyst.tree.Scala.seq;
 
+import io.gpufn.catalyst.columnar.Block;
 import io.gpufn.catalyst.columnar.BlockExchangeExec;
 import io.gpufn.catalyst.columnar.Route;
 import io.gpufn.catalyst.scan.WindowRewrite;
@@ -9,7 +10,6 @@ import io.gpufn.catalyst.scan.WindowScanExec;
 import io.gpufn.catalyst.topk.SelectBestExec;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
-import io.gpufn.kernels.Limits;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Optional;
@@ -29,8 +29,6 @@ import org.apache.spark.sql.execution.window.WindowExec;
  * sorting operators, or for a window that will become one. Each row stays in its partition.
  */
 final class UseBlockExchanges {
-  /** Smaller blocks cost more in columns' headers than rows would. */
-  private static final int MIN_ROWS_PER_BLOCK = 64;
 
   private UseBlockExchanges() {}
 
@@ -93,10 +91,6 @@ final class UseBlockExchanges {
   }
 
   private static boolean makesLargeBlocks(ShuffleExchangeExec exchange) {
-    long blocksBytes =
-        (long) exchange.schema().defaultSize()
-            * exchange.outputPartitioning().numPartitions()
-            * MIN_ROWS_PER_BLOCK;
-    return blocksBytes <= Limits.MAX_BATCH_BYTES;
+    return exchange.outputPartitioning().numPartitions() <= Block.maxPartitions(exchange.schema());
   }
 }

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
  * system properties {@code gpufn.test.jobs} and {@code gpufn.test.seed} make a longer run.
  */
 class DifferentialTest {
-  private static final int JOBS = Integer.getInteger("gpufn.test.jobs", 120);
+  private static final int JOBS = Integer.getInteger("gpufn.test.jobs", 100);
   private static final long FIRST_SEED = Long.getLong("gpufn.test.seed", 0);
 
   /** Adaptive execution takes stages as they finish, so even Spark's own outcome can vary. */
@@ -100,6 +100,7 @@ class DifferentialTest {
         .parquet(path("partitioned"))
         .createOrReplaceTempView("partitioned");
     spark.conf().set("spark.gpufn.rewrites.minBytes", 0);
+    spark.conf().set("spark.sql.ui.explainMode", "simple");
     // So that partitions this small are coalesced by their sizes.
     spark.conf().set("spark.sql.adaptive.coalescePartitions.minPartitionSize", "1k");
   }

@@ -36,7 +36,10 @@ final class RandomJob {
     settings.put("spark.sql.ansi.enabled", random.nextInt(4) > 0);
     settings.put("spark.sql.autoBroadcastJoinThreshold", any("10m", "10m", "1", "-1"));
     settings.put("spark.sql.shuffle.partitions", 2 + random.nextInt(2));
-    settings.put("spark.sql.codegen.wholeStage", random.nextInt(3) > 0);
+    // Compiling takes most of a small job's time.
+    boolean compiles = random.nextInt(3) == 0;
+    settings.put("spark.sql.codegen.wholeStage", compiles);
+    settings.put("spark.sql.codegen.factoryMode", compiles ? "FALLBACK" : "NO_CODEGEN");
     settings.put(
         "spark.sql.windowExec.buffer.spill.threshold", random.nextInt(12) > 0 ? 1 << 30 : 40);
     settings.put("spark.gpufn.lut.maxBroadcastBytes", random.nextInt(12) > 0 ? "auto" : "300");

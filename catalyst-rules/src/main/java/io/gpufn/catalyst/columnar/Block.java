@@ -12,6 +12,7 @@ import org.apache.spark.shuffle.checksum.RowBasedChecksum;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * What a {@link BlockExchangeExec} sends to one partition in one piece.
@@ -23,6 +24,15 @@ import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
 public record Block(int partition, byte[] bytes, long digest, long rows, long rowBytes) {
   /** Input is gathered until its blocks average this many rows, or it fills a batch. */
   private static final int ROWS_PER_BLOCK = 8192;
+
+  /** Smaller blocks cost more in the headers of their columns than rows would. */
+  private static final int MIN_ROWS_PER_BLOCK = 64;
+
+  /** The most partitions for which rows of this type still make blocks that are worth sending. */
+  public static int maxPartitions(StructType rows) {
+    return Math.max(
+        1, Limits.MAX_BATCH_BYTES / MIN_ROWS_PER_BLOCK / Math.max(1, rows.defaultSize()));
+  }
 
   static Block of(int partition, Column rows) {
     int fields = rows.childCount();

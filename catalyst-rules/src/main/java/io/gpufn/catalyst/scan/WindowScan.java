@@ -1,5 +1,6 @@
 package io.gpufn.catalyst.scan;
 
+import io.gpufn.catalyst.columnar.Block;
 import io.gpufn.catalyst.tree.Scala;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.catalyst.tree.UnaryLogicalPlan;
@@ -13,8 +14,15 @@ import scala.collection.immutable.Seq;
 
 /** Adds a column for each {@link ScanWindowFunction}, scanned in order within each group. */
 public final class WindowScan extends UnaryLogicalPlan {
-  /** One task scans this much in the time that spreading it would take. */
-  private static final long ONE_TASK_BYTES = 16 << 20;
+  /** One task scans this much in the time that the stages of a spread scan take to start. */
+  private static final long SMALL_BYTES = 16 << 20;
+
+  /**
+   * Spreading is about three times the work, so it needs more cores, or else a sort that spills.
+   */
+  private static final int MIN_SPREAD_CORES = 4;
+
+  private static final long ONE_SORT_BYTES = 256 << 20;
 
   private final Seq<Attribute> groups;
   private final Seq<SortOrder> order;
@@ -51,13 +59,18 @@ public final class WindowScan extends UnaryLogicalPlan {
 
   @Override
   public SparkPlan plan(SparkPlan plannedChild) {
-    int ranges = conf().defaultNumShufflePartitions();
+    int ranges =
+        Math.min(conf().defaultNumShufflePartitions(), Block.maxPartitions(child.schema()));
+    long oneTaskBytes =
+        plannedChild.sparkContext().defaultParallelism() < MIN_SPREAD_CORES
+            ? ONE_SORT_BYTES
+            : SMALL_BYTES;
     boolean mayCoalesce =
         conf().adaptiveExecutionEnabled() && conf().coalesceShufflePartitionsEnabled();
     boolean spreads =
         groups.isEmpty()
             && ranges > 1
-            && !(mayCoalesce && Trees.estimatedBytes(child) <= ONE_TASK_BYTES);
+            && !(mayCoalesce && Trees.estimatedBytes(child) <= oneTaskBytes);
     SparkPlan input =
         spreads
             ? SpreadScan.exchanges(order, scans, ranges, plannedChild, child.output())

@@ -141,7 +141,7 @@ public final class TableExchangeExec extends JavaExchange implements BroadcastEx
 
   @Override
   public void doPrepare() {
-    var unused = result.get();
+    var _ = result.get();
   }
 
   @Override
@@ -173,7 +173,7 @@ public final class TableExchangeExec extends JavaExchange implements BroadcastEx
   @Override
   public Future<Broadcast<Object>> completionFuture() {
     Promise<Broadcast<Object>> promise = Promise$.MODULE$.apply();
-    var unused =
+    var _ =
         relationFuture()
             .whenComplete((broadcast, failure) ->
                 promise.complete(

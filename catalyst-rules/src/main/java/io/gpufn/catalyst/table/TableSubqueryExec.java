@@ -74,7 +74,7 @@ public final class TableSubqueryExec extends BaseSubqueryExec implements Node {
 
   @Override
   public void doPrepare() {
-    var unused = start();
+    var _ = start();
   }
 
   @Override
