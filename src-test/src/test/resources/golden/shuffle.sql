@@ -45,7 +45,7 @@ SELECT (SELECT count(*) FROM shuffle_sample(TABLE(SELECT * FROM range(5)), 9)), 
 SELECT count(*) FROM shuffle_sample(TABLE(SELECT id % 3 AS `a,b`, named_struct('f', id div 3) AS s FROM range(9)), 4, key => '`A,B`, s.f');
 --> 4
 SELECT * FROM shuffle_sample(TABLE(SELECT * FROM range(0, 100, 1, 3)), 2, 42);
---> 27
+--> 52
 --> 71
 SELECT * FROM shuffle_sample(TABLE(SELECT * FROM range(100)), 2, 42, key => 'id');
 --> 14

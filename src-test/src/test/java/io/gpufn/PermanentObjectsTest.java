@@ -24,8 +24,7 @@ class PermanentObjectsTest {
         "SELECT approx_topk(id, 2).value FROM range(9) | [8,7]"
       })
   void aViewCallsGpufn(String query, String rows) {
-    TestSpark.session()
-        .sql("CREATE OR REPLACE VIEW stored AS SELECT * FROM (%s) AS q(result)".formatted(query));
+    TestSpark.session().sql("CREATE OR REPLACE VIEW stored(result) AS %s".formatted(query));
     SparkSession later = TestSpark.session();
     assertThat(TestSpark.sorted(later.table("stored"))).containsExactly(rows.split(" "));
     later.sql("DROP VIEW stored");

@@ -2,8 +2,6 @@ package io.gpufn.benchmarks.query;
 
 import io.gpufn.benchmarks.runner.SparkMlEncoding;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The queries that are timed. */
@@ -52,14 +50,6 @@ final class Workloads {
             "lut-not-in",
             2,
             "SELECT count(*) FROM long_probes WHERE k NOT IN (SELECT k FROM long_set)"),
-        Workload.rewritten(
-                "lut-in-list",
-                1,
-                IntStream.range(0, 500)
-                    .mapToObj(i -> Long.toString(i * 39_989L))
-                    .collect(
-                        Collectors.joining(", ", "SELECT count_if(k IN (", ")) FROM dense_probes")))
-            .above("SELECT count(k) FROM dense_probes"),
         Workload.of(
                 "lut-get",
                 2,

@@ -46,6 +46,12 @@ import org.apache.spark.sql.types.IntegralType;
  */
 public final class JoinRewrite {
 
+  /**
+   * A table that Spark would not have broadcast gets this share of the limit, by its estimate:
+   * files are compressed, and an executor may hold the tables of several joins.
+   */
+  private static final int UNASKED_SHARE = 8;
+
   private JoinRewrite() {}
 
   /**
@@ -106,24 +112,29 @@ public final class JoinRewrite {
     return RowLayout.of(join)
         .filter(layout ->
             layout.decideOnce(() ->
-                equality(join).isPresent()
-                    && isWorthIt(session, join)
-                    && keeps(layout, session, join)))
+                equality(join).isPresent() && isWorthIt(join) && isSafe(layout, session, join)))
         .isPresent();
   }
 
-  private static boolean isWorthIt(SparkSession session, Join join) {
-    long members = Trees.estimatedBytes(join.right());
+  private static boolean isWorthIt(Join join) {
     return join.hint().isEmpty()
-        && Trees.estimatedBytes(join.left()) >= Math.max(members, Settings.MIN_REWRITE_BYTES.get())
-        && members <= TableExchangeExec.broadcastLimit(session.sparkContext());
+        && Trees.estimatedBytes(join.left())
+            >= Math.max(Trees.estimatedBytes(join.right()), Settings.MIN_REWRITE_BYTES.get());
   }
 
-  /** A lookup leaves the rows where they are, as only a broadcast join does. */
-  private static boolean keeps(RowLayout layout, SparkSession session, Join join) {
+  /**
+   * A lookup leaves the rows where they are and holds a table in memory, as a broadcast join does.
+   */
+  private static boolean isSafe(RowLayout layout, SparkSession session, Join join) {
+    long members = Trees.estimatedBytes(join.right());
+    long limit = TableExchangeExec.broadcastLimit(session.sparkContext());
+    boolean mayBroadcast =
+        join.conf().autoBroadcastJoinThreshold() >= 0 && members <= limit / UNASKED_SHARE;
+    // Adaptive execution would coalesce shuffles under its own join otherwise than under ours.
     boolean scans = Scans.sourceOf(join.left()).children().isEmpty();
-    return (!layout.isSeen() && join.conf().autoBroadcastJoinThreshold() >= 0)
+    return (mayBroadcast && !layout.isSeen())
         || (scans
+            && members <= limit
             && session.sessionState().planner().JoinSelection().apply(join).head()
                 instanceof BroadcastHashJoinExec);
   }

@@ -5,6 +5,7 @@ import static io.gpufn.catalyst.tree.Scala.list;
 import io.gpufn.catalyst.columnar.Batches;
 import io.gpufn.catalyst.columnar.ColumnEvaluator;
 import io.gpufn.kernels.column.Column;
+import io.gpufn.kernels.device.BatchTooLargeException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -58,6 +59,16 @@ final class WindowScans implements Serializable {
    * @param which the scans to run; the others keep their state
    */
   List<Running> after(Column rows, List<Running> before, Predicate<RunningValue> which) {
+    try {
+      return afterWhole(rows, before, which);
+    } catch (BatchTooLargeException e) {
+      int half = rows.size() / 2;
+      return after(rows.slice(half, rows.size()), after(rows.slice(0, half), before, which), which);
+    }
+  }
+
+  private List<Running> afterWhole(
+      Column rows, List<Running> before, Predicate<RunningValue> which) {
     BitSet starts = new BitSet();
     starts.set(0, before.isEmpty());
     List<Running> states = new ArrayList<>();
