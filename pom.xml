@@ -147,7 +147,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.7.0</version>
           <configuration>
-            <argLine>@${config.dir}/spark-jvm.args -Xmx4g -XX:+UseParallelGC</argLine>
+            <!-- The queries are too small to repay the optimizing compiler. -->
+            <argLine>@${config.dir}/spark-jvm.args -Xmx4g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m</argLine>
             <systemPropertyVariables>
               <gpufn.test.requireGpu>${gpufn.test.requireGpu}</gpufn.test.requireGpu>
               <gpufn.root>${maven.multiModuleProjectDirectory}</gpufn.root>

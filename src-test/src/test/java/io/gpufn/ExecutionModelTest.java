@@ -294,6 +294,18 @@ class ExecutionModelTest {
     assertThat(outcome.partitionsRead()).isEqualTo(2);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anEmptySetSparesTheOtherSideWhereSparkDoes(boolean adaptive) {
+    SparkSession spark = session(ADAPTIVE, adaptive, "spark.sql.codegen.wholeStage", false);
+    String failing = "FROM big SELECT id WHERE 1 div (id - 7) < 9 AND ";
+    assertThat(TestSpark.lines(spark.sql(failing + "g IN (SELECT id FROM big WHERE p = 0)")))
+        .isEmpty();
+    assertThat(
+            TestSpark.lines(spark.sql(failing + "g NOT IN (SELECT nullif(id, 3) FROM range(9))")))
+        .isEmpty();
+  }
+
   @Test
   void aSetLargerThanItsEstimateStillGivesSparksRows() {
     SparkSession spark = session("spark.gpufn.lut.maxBroadcastBytes", "10k");

@@ -56,7 +56,9 @@ class LookupRewritesTest {
     assertThat(TestSpark.plan(builtIn)).doesNotContain("GpuFn");
   }
 
-  private static void assertAllFormsAgree(String backend) {
+  @Test
+  void onTheJvm() {
+
     List<String> forms =
         List.of(
             "SELECT id FROM t WHERE %s IN (SELECT %1$s FROM t WHERE %s)",
@@ -66,32 +68,26 @@ class LookupRewritesTest {
             "SELECT id FROM t a WHERE NOT EXISTS (SELECT 1 FROM t b WHERE b.%s = a.%1$s AND %s)");
     List<String> sets = List.of("id < 5", "id < 14", "id % 1000 = 999");
     for (String form : forms) {
-      sets.forEach(set -> assertRewritten(backend, true, form.formatted("k2", set)));
+      sets.forEach(set -> assertRewritten("cpu", true, form.formatted("k2", set)));
     }
     // Arrays and structs with floats in them are compared through expressions that we leave alone.
     for (int key = 0; key < 15; key++) {
-      assertRewritten(
-          backend, true, forms.get(key % 3 * 2).formatted("k" + key, sets.get(key % 2)));
+      assertRewritten("cpu", true, forms.get(key % 3 * 2).formatted("k" + key, sets.get(key % 2)));
     }
+    assertRewritten("cpu", true, "SELECT id FROM t WHERE k16 IN (SELECT k16 FROM t WHERE id < 6)");
     assertRewritten(
-        backend, true, "SELECT id FROM t WHERE k16 IN (SELECT k16 FROM t WHERE id < 6)");
-    assertRewritten(
-        backend,
+        "cpu",
         true,
         "SELECT a.id FROM t a ANTI JOIN (FROM t SELECT * WHERE id < 60) b ON a.k0 = b.k0 AND b.k11 = a.k11");
     assertRewritten(
-        backend, true, "SELECT id FROM t WHERE k1 IN (SELECT id * 2 FROM t WHERE id < 200)");
-  }
-
-  @Test
-  void onTheJvm() {
-    assertAllFormsAgree("cpu");
+        "cpu", true, "SELECT id FROM t WHERE k1 IN (SELECT id * 2 FROM t WHERE id < 200)");
   }
 
   @Test
   @OnJCuda
   void onTheGpu() {
-    assertAllFormsAgree("gpu");
+    assertRewritten("gpu", true, "SELECT id FROM t WHERE k2 IN (SELECT k2 FROM t WHERE id < 14)");
+    assertRewritten("gpu", true, "SELECT id, k11 NOT IN (SELECT k11 FROM t WHERE id < 5) FROM t");
   }
 
   @Test

@@ -17,14 +17,14 @@ class PermanentObjectsTest {
       delimiter = '|',
       value = {
         "SELECT id FROM range(9) WHERE in_static_lut(id, (SELECT id * 4 FROM range(2))) | 0 4",
-        "SELECT one_hot(id, 2) FROM range(2) | [0.0,1.0] [1.0,0.0]",
-        "SELECT prefix_scan(id) OVER (ORDER BY id) FROM range(4) | 0 1 3 6",
+        "SELECT one_hot(id, 2) AS y FROM range(2) | [0.0,1.0] [1.0,0.0]",
+        "SELECT prefix_scan(id) OVER (ORDER BY id) AS y FROM range(4) | 0 1 3 6",
         "SELECT id FROM shuffle_sample(3, 3, 42) | 0 1 2",
-        "SELECT count(*) FROM shuffle_sample(TABLE(SELECT * FROM range(9)), 4, 42) | 4",
-        "SELECT approx_topk(id, 2).value FROM range(9) | [8,7]"
+        "SELECT count(*) AS y FROM shuffle_sample(TABLE(SELECT * FROM range(9)), 4, 42) | 4",
+        "SELECT approx_topk(id, 2).value AS y FROM range(9) | [8,7]"
       })
   void aViewCallsGpufn(String query, String rows) {
-    TestSpark.session().sql("CREATE OR REPLACE VIEW stored(result) AS %s".formatted(query));
+    TestSpark.session().sql("CREATE OR REPLACE VIEW stored AS %s".formatted(query));
     SparkSession later = TestSpark.session();
     assertThat(TestSpark.sorted(later.table("stored"))).containsExactly(rows.split(" "));
     later.sql("DROP VIEW stored");

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,10 +32,14 @@ public final class QueryBenchmark {
   /** A peer that takes longer than this is timed once: more runs would not change the ratio. */
   private static final double SLOW_SECONDS = 6;
 
-  /** Short queries run more often, to outlast the JIT, until one engine's runs take this long. */
+  /** Short queries run more often, to outlast the JIT, until their runs take this long. */
   private static final double ENOUGH_SECONDS = 0.5 * RUNS;
 
   private final Map<Engine, Runner> runners = new LinkedHashMap<>();
+
+  /** By engine and job, so that workloads with the same built-in form time it once. */
+  private final Map<List<Object>, Trial> earlier = new HashMap<>();
+
   private final SparkSession root;
   private final Tables tables;
 
@@ -88,7 +93,12 @@ public final class QueryBenchmark {
   }
 
   /** One engine's query, and its times so far. */
-  private record Trial(Runner runner, Job job, List<Double> seconds) {
+  private record Trial(Runner runner, Job job, List<Object> digest, List<Double> seconds) {
+    boolean needsRun() {
+      return seconds.isEmpty()
+          || (seconds.get(0) < SLOW_SECONDS && (seconds.size() < RUNS || total() < ENOUGH_SECONDS));
+    }
+
     void run() {
       seconds.add(runner.time(job));
     }
@@ -111,22 +121,21 @@ public final class QueryBenchmark {
             .ifPresent(query -> {
               boolean isFloor = engine == Engine.FLOOR;
               Job job = tables.job(root, query, isFloor ? "count(*)" : workload.digest());
-              List<Object> digest = runner.answer(job);
+              Trial trial =
+                  earlier.computeIfAbsent(
+                      List.of(engine, job),
+                      _ -> new Trial(runner, job, runner.answer(job), new ArrayList<>()));
               if (!isFloor) {
-                digests.add(digest);
+                digests.add(trial.digest);
               }
-              trials.put(engine, new Trial(runner, job, new ArrayList<>()));
+              trials.put(engine, trial);
             }));
     if (digests.size() > 1) {
       throw new IllegalStateException(
           "The engines disagree on " + workload.name() + ": " + digests);
     }
-    for (int run = 0;
-        run < RUNS || trials.values().stream().allMatch(trial -> trial.total() < ENOUGH_SECONDS);
-        run++) {
-      trials.values().stream()
-          .filter(trial -> trial.seconds.isEmpty() || trial.seconds.get(0) < SLOW_SECONDS)
-          .forEach(Trial::run);
+    while (trials.values().stream().anyMatch(Trial::needsRun)) {
+      trials.values().stream().filter(Trial::needsRun).forEach(Trial::run);
     }
     report(workload, trials);
   }

@@ -29,10 +29,10 @@ final class Workloads {
 
   private static List<Workload> lookups() {
     return List.of(
-        membership("lut-longs", 2, "long_probes", "SELECT k FROM long_set"),
+        membership("lut-longs", 2.5, "long_probes", "SELECT k FROM long_set"),
         Workload.rewritten(
             "lut-in-subquery",
-            2,
+            4,
             "SELECT count(*) FROM long_probes WHERE k IN (SELECT k FROM long_set)"),
         membership("lut-strings", 1.3, "text_probes", "SELECT k FROM text_set"),
         membership("lut-100-keys", 1, "long_probes", "SELECT xxhash64(id) AS k FROM range(100)"),
@@ -64,16 +64,16 @@ final class Workloads {
     return List.of(
         Workload.of(
             "scan-table",
-            2,
+            3,
             "SELECT ts, prefix_scan(x) OVER (ORDER BY ts) FROM events",
             "SELECT ts, sum(x) OVER (ORDER BY ts) FROM events"),
         Workload.of(
             "scan-groups",
-            2,
+            3,
             "SELECT g, ts, prefix_scan(x) OVER (PARTITION BY g ORDER BY ts) FROM events",
             "SELECT g, ts, sum(x) OVER (PARTITION BY g ORDER BY ts) FROM events"),
         Workload.rewritten(
-            "scan-unchanged-sum", 2, "SELECT ts, sum(x) OVER (ORDER BY ts) FROM events"),
+            "scan-unchanged-sum", 3, "SELECT ts, sum(x) OVER (ORDER BY ts) FROM events"),
         // Spark has no recurrence. Its best is a fold per group, which gives only the last value.
         Workload.of(
             "scan-ewma",
@@ -82,7 +82,7 @@ final class Workloads {
             "SELECT g, round(aggregate(sort_array(collect_list((ts, x))), 0d, (y, e) -> e.x + 0.5d * y), 6) FROM events GROUP BY g"),
         Workload.of(
                 "scan-arrays",
-                10,
+                20,
                 "SELECT prefix_scan(xs) AS y FROM short_arrays",
                 "SELECT aggregate(xs, cast(array() AS ARRAY<DOUBLE>),"
                     + " (ys, x) -> array_append(ys, coalesce(try_element_at(ys, -1), 0d) + x)) AS y FROM short_arrays")
@@ -93,7 +93,7 @@ final class Workloads {
     return List.of(
         Workload.of(
             "one-hot-dense",
-            4,
+            8,
             "SELECT one_hot(c, 100) FROM classes",
             "SELECT transform(sequence(0, 99), i -> if(i = c, 1f, 0f)) FROM classes"),
         Workload.of(
@@ -128,7 +128,7 @@ final class Workloads {
     return List.of(
         Workload.of(
                 "sample-range",
-                20,
+                40,
                 "SELECT id FROM shuffle_sample({100000000}, 1000, 7)",
                 "SELECT id FROM range({100000000}) ORDER BY rand(7) LIMIT 1000")
             .comparing("count(DISTINCT id)"),
@@ -140,7 +140,7 @@ final class Workloads {
             .comparing("sum(size(array_distinct(s)))"),
         Workload.of(
                 "sample-table",
-                10,
+                25,
                 "SELECT * FROM shuffle_sample(TABLE(scored), {1000000}, 7)",
                 "SELECT * FROM scored ORDER BY rand(7) LIMIT {1000000}")
             .comparing("count(DISTINCT id)"),
@@ -156,7 +156,7 @@ final class Workloads {
     return List.of(
         Workload.of(
             "topk-arrays",
-            2,
+            3,
             "SELECT approx_topk(xs, 10).value FROM long_arrays",
             "SELECT slice(sort_array(xs, false), 1, 10) FROM long_arrays"),
         Workload.rewritten(
@@ -164,8 +164,8 @@ final class Workloads {
                 2,
                 "SELECT slice(sort_array(xs, false), 1, 10) FROM short_arrays")
             .above("SELECT xs[int(id % 9)] FROM short_arrays"),
-        grouped("topk-groups", 5, "scored", "g", "score", 100),
-        Workload.rewritten("topk-unchanged-rank", 5, ranked("scored", "g", "score", 100)),
+        grouped("topk-groups", 7, "scored", "g", "score", 100),
+        Workload.rewritten("topk-unchanged-rank", 7, ranked("scored", "g", "score", 100)),
         grouped("topk-rising", 2, "scored", "g", "id", 100),
         grouped("topk-small-groups", 2, "events", "abs(ts % {1000000})", "ts", 3),
         global("topk-k1", 1, 1),

@@ -35,9 +35,11 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.IntegralType;
 
 /**
@@ -132,11 +134,20 @@ public final class JoinRewrite {
         join.conf().autoBroadcastJoinThreshold() >= 0 && members <= limit / UNASKED_SHARE;
     // Adaptive execution would coalesce shuffles under its own join otherwise than under ours.
     boolean scans = Scans.sourceOf(join.left()).children().isEmpty();
-    return (mayBroadcast && !layout.isSeen())
-        || (scans
-            && members <= limit
-            && session.sessionState().planner().JoinSelection().apply(join).head()
-                instanceof BroadcastHashJoinExec);
+    // Outside generated code, Spark's join leaves its rows unread if the set is empty. A call
+    // cannot,
+    // unless adaptive execution has seen to it.
+    SQLConf conf = join.conf();
+    boolean readsAlike =
+        conf.adaptiveExecutionEnabled()
+            || (conf.wholeStageEnabled()
+                && !WholeStageCodegenExec.isTooManyFields(conf, join.schema()));
+    return readsAlike
+        && ((mayBroadcast && !layout.isSeen())
+            || (scans
+                && members <= limit
+                && session.sessionState().planner().JoinSelection().apply(join).head()
+                    instanceof BroadcastHashJoinExec));
   }
 
   private static Optional<Equality> equality(Join join) {
