@@ -67,6 +67,8 @@ public final class TestSpark {
             .config("spark.sql.warehouse.dir", temporaryFolder().toString())
             .config("spark.sql.codegen.fallback", false)
             .config("spark.driver.maxResultSize", "8m")
+            // Each sort and hash table would otherwise start by clearing 64 MB.
+            .config("spark.buffer.pageSize", "1m")
             .withExtensions(new GpuFnExtensions());
     if (UNDER_RAPIDS) {
       useMutableClassLoader();
