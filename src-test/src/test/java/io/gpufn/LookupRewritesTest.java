@@ -91,6 +91,18 @@ class LookupRewritesTest {
   }
 
   @Test
+  void notInOfZerosAndNanIsLeftToSpark() {
+    String probes = "(SELECT id, if(id % 2 = 0, -0d, double('NaN')) AS x FROM t)";
+    String members = "(SELECT if(id = 0, 0d, double('NaN')) FROM t WHERE id < 2)";
+    assertRewritten("cpu", false, "SELECT id FROM " + probes + " WHERE x NOT IN " + members);
+    assertThat(
+            TestSpark.lines(
+                session("cpu", true)
+                    .sql("SELECT bool_and(in_static_lut(x, " + members + ")) FROM " + probes)))
+        .containsExactly("true");
+  }
+
+  @Test
   void otherJoinsAreLeftAlone() {
     assertRewritten(
         "cpu", false, "SELECT /*+ MERGE(b) */ a.id FROM t a SEMI JOIN t b ON a.k2 = b.k2");

@@ -119,7 +119,8 @@ public final class Held<N extends Serializable> implements Serializable {
     List<Note<N>> notes = new ArrayList<>();
     fetch(partitions.length - 1)
         .foreach(block ->
-            notes.add(Utils.deserialize(Block.bytesOf(block), Held.class.getClassLoader())));
+            notes.add(
+                Utils.deserialize(Block.bytesOf(block), Utils.getContextOrSparkClassLoader())));
     return notes.stream()
         .sorted(Comparator.comparingInt(Note::sender))
         .map(Note::contents)
