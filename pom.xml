@@ -147,6 +147,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.7.0</version>
           <configuration>
+            <!-- A small query keeps only one core busy. -->
+            <forkCount>2</forkCount>
             <!-- The queries are too small to repay the optimizing compiler. -->
             <argLine>@${config.dir}/spark-jvm.args -Xmx4g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m</argLine>
             <systemPropertyVariables>
