@@ -88,8 +88,7 @@ class RandomSqlTest {
   }
 
   private static void defineTables(SparkSession spark, String path) {
-    // Makes the small files count as large enough to be worth a rewrite.
-    spark.conf().set("spark.sql.sources.fileCompressionFactor", 30_000);
+    spark.conf().set("spark.gpufn.rewrites.minBytes", 0);
     spark.read().parquet(path).createOrReplaceTempView("t");
     spark
         .sql("SELECT id + 1000 AS id, g, n, s, d, m, day, big, xs FROM t")
@@ -112,7 +111,7 @@ class RandomSqlTest {
 
   @Test
   void theExtensionChangesNoOutcome() {
-    SparkSession ours = TestSpark.session("spark.gpufn.rewrites.enabled", true);
+    SparkSession ours = TestSpark.session();
     SparkSession plain = TestSpark.withoutExtension();
     String path = TestSpark.temporaryFolder().resolve("t").toString();
     ours.range(0, 240, 1, 2)
