@@ -135,8 +135,7 @@ public final class JoinRewrite {
     // Adaptive execution would coalesce shuffles under its own join otherwise than under ours.
     boolean scans = Scans.sourceOf(join.left()).children().isEmpty();
     // Outside generated code, Spark's join leaves its rows unread if the set is empty. A call
-    // cannot,
-    // unless adaptive execution has seen to it.
+    // cannot, unless adaptive execution has seen to it.
     SQLConf conf = join.conf();
     boolean readsAlike =
         conf.adaptiveExecutionEnabled()

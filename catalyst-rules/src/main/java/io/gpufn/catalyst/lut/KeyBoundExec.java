@@ -6,13 +6,12 @@ import io.gpufn.bridge.Layout;
 import io.gpufn.bridge.SharedTable;
 import io.gpufn.calls.lut.LookupCalls;
 import io.gpufn.catalyst.call.KernelCall;
-import io.gpufn.catalyst.tree.Node;
+import io.gpufn.catalyst.tree.JavaSubquery;
 import io.gpufn.catalyst.tree.Trees;
 import io.gpufn.kernels.column.Column;
 import io.gpufn.kernels.column.Kind;
 import io.gpufn.kernels.lut.KeySet;
 import java.util.List;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -29,7 +28,7 @@ import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /** A subquery that reads the least (0) or the greatest (1) key of a set, on the driver. */
-public final class KeyBoundExec extends BaseSubqueryExec implements Node {
+public final class KeyBoundExec extends JavaSubquery {
   private static final long serialVersionUID = 1;
 
   private final BaseSubqueryExec tableId;
@@ -113,11 +112,6 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
   }
 
   @Override
-  public Seq<SparkPlan> children() {
-    return seq(tableId);
-  }
-
-  @Override
   public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
     return new KeyBoundExec((BaseSubqueryExec) children.head(), which, bound);
   }
@@ -130,20 +124,5 @@ public final class KeyBoundExec extends BaseSubqueryExec implements Node {
             ? null
             : bound(SharedTable.find(LookupCalls.CONTAINS, id), which, bound.dataType());
     return new InternalRow[] {new GenericInternalRow(new Object[] {value})};
-  }
-
-  @Override
-  public RDD<InternalRow> doExecute() {
-    throw new IllegalStateException("A subquery is only ever collected");
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return hasSameFields(other);
-  }
-
-  @Override
-  public int hashCode() {
-    return super.hashCode();
   }
 }

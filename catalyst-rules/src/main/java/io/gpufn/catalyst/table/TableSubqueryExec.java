@@ -1,25 +1,19 @@
 package io.gpufn.catalyst.table;
 
-import static io.gpufn.catalyst.tree.Scala.seq;
-
+import io.gpufn.catalyst.tree.JavaSubquery;
 import io.gpufn.catalyst.tree.Lazy;
-import io.gpufn.catalyst.tree.Node;
 import io.gpufn.catalyst.tree.Threads;
 import io.gpufn.catalyst.tree.Trees;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.execution.BaseSubqueryExec;
 import org.apache.spark.sql.execution.ScalarSubquery;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.IndexedSeq;
-import scala.collection.immutable.Seq;
 
 /** A subquery that gives a table's id. Unlike Spark's own, it needs no thread of Spark's pool. */
-public final class TableSubqueryExec extends BaseSubqueryExec implements Node {
+public final class TableSubqueryExec extends JavaSubquery {
   private static final long serialVersionUID = 1;
 
   private final SparkPlan child;
@@ -58,11 +52,6 @@ public final class TableSubqueryExec extends BaseSubqueryExec implements Node {
   }
 
   @Override
-  public Seq<SparkPlan> children() {
-    return seq(child);
-  }
-
-  @Override
   public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
     return new TableSubqueryExec(children.head());
   }
@@ -80,20 +69,5 @@ public final class TableSubqueryExec extends BaseSubqueryExec implements Node {
   @Override
   public InternalRow[] executeCollect() {
     return Threads.await(rows.get());
-  }
-
-  @Override
-  public RDD<InternalRow> doExecute() {
-    throw new IllegalStateException("A subquery is only ever collected");
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return hasSameFields(other);
-  }
-
-  @Override
-  public int hashCode() {
-    return super.hashCode();
   }
 }
